@@ -1,0 +1,14 @@
+//! Generates the gRPC code from the schema, with protox in place of `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+const SCHEMA: &str = "proto/sudoku/v1/sudoku.proto";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo:rerun-if-changed={SCHEMA}");
+    let descriptors = protox::compile([SCHEMA], ["proto"])?;
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out_dir.join("descriptors.bin"), prost::Message::encode_to_vec(&descriptors))?;
+    tonic_prost_build::configure().bytes(".").compile_fds(descriptors)?;
+    Ok(())
+}

@@ -1,0 +1,62 @@
+//! Why some text is not a puzzle.
+
+use super::{GAPLESS_ROW_LIMIT, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT, LINE_LIMIT};
+use crate::grid::ShapeError;
+
+/// Why some text is not a puzzle. The messages never hold a control character from the text.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages describe the variants")]
+#[non_exhaustive]
+pub enum Fault {
+    #[error("found no puzzle: expected N rows of N cells, or a line of N*N cells")]
+    NoPuzzle,
+    #[error("found a second puzzle, but only one is allowed here")]
+    SecondPuzzle,
+    #[error("line has {found} cells, but a {size}x{size} puzzle has {}", size * size)]
+    LineLength { found: usize, size: usize },
+    #[error("row has {found} cells, the other rows have {expected}")]
+    RowLength { found: usize, expected: usize },
+    #[error("grid has {rows} of the {size} rows that rows of {size} cells call for")]
+    MissingRows { rows: usize, size: usize },
+    #[error(
+        "{rows} rows of {size} cells with no gap do not make whole grids; a row is missing or extra"
+    )]
+    Indivisible { rows: usize, size: usize },
+    #[error(
+        "blank lines cut these rows of {0} cells into unequal bands; a row is missing or extra"
+    )]
+    UnequalBands(usize),
+    #[error("{symbol} in row {row}, column {column} is not a blank or one of {allowed}")]
+    Stray { symbol: String, row: usize, column: usize, allowed: String },
+    #[error("0 could be a value or a blank here; pass --symbols {value} or --symbols {blank}")]
+    AmbiguousZero { value: String, blank: String },
+    #[error("these could be sixteen 4x4 puzzles or one 16x16; pass --box 2x2 or --box 4x4")]
+    AmbiguousSize,
+    #[error("the borders draw {0}x{1} boxes, which do not fit a {2}x{2} grid; pass --box")]
+    Borders(usize, usize, usize),
+    #[error("--symbols lists {0} symbols, but this is a {1}x{1} grid")]
+    SymbolCount(usize, usize),
+    #[error(
+        "pencilmarks (lists of candidates) are not supported: give each cell a value or a blank"
+    )]
+    Pencilmarks,
+    #[error(transparent)]
+    Shape(#[from] ShapeError),
+    #[error("line is longer than {} MiB", LINE_LIMIT >> 20)]
+    LongLine,
+    #[error("more than {GAPLESS_ROW_LIMIT} rows with no gap; put blank lines between the grids")]
+    LongBlock,
+    #[error("invalid JSON: {0}")]
+    Json(String),
+    #[error("JSON value is larger than {} MiB; put one puzzle on each line", JSON_SIZE_LIMIT >> 20)]
+    LargeJson,
+    #[error("JSON is nested more than {JSON_DEPTH_LIMIT} deep")]
+    DeepJson,
+}
+
+impl Fault {
+    /// Faults of a whole kind of file, which are reported once and not for each of its grids.
+    pub(super) fn is_about_the_file(&self) -> bool {
+        matches!(self, Self::Pencilmarks | Self::Shape(ShapeError::Size(26..)) | Self::DeepJson)
+    }
+}

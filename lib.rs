@@ -1,0 +1,31 @@
+//! Solves Sudoku grids from 4x4 to 25x25 and proves whether a solution is unique.
+//!
+//! - [`grid`]: grids, box shapes and text notations.
+//! - [`solver`]: the search, on the calling thread.
+//! - [`proto`]: the gRPC messages and the generated client.
+//! - [`server`]: the service, to embed or to serve.
+//!
+//! ```
+//! use sudoku_service::grid::text;
+//! use sudoku_service::solver::{Goal, Solver, Verdict};
+//!
+//! let (puzzle, _) = text::read_one(".321..3..4..21..", &text::Options::default()).unwrap();
+//! let answers = Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ());
+//! assert_eq!(answers.verdicts, [Verdict::Unique]);
+//! assert_eq!(answers.solutions[..4], [4, 3, 2, 1]);
+//! ```
+
+#![warn(missing_docs)]
+#![deny(unsafe_code)]
+
+pub mod grid;
+pub mod proto;
+pub mod server;
+pub mod solver;
+
+// The test support is shared with the integration tests, which know this crate by name.
+#[cfg(test)]
+extern crate self as sudoku_service;
+#[cfg(test)]
+#[path = "tests/support/puzzles.rs"]
+mod test_puzzles;

@@ -1,0 +1,15 @@
+//! The messages, client and server trait of `sudoku.v1`. The schema's comments are the reference.
+
+mod convert;
+
+pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};
+pub(crate) use convert::{Puzzle, bad_request, batch_puzzles, duration};
+pub use generated::*;
+
+/// The schema and its imports, as an encoded `FileDescriptorSet`.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+#[allow(missing_docs, clippy::large_enum_variant, clippy::doc_overindented_list_items)]
+mod generated {
+    tonic::include_proto!("sudoku.v1");
+}

@@ -1,0 +1,57 @@
+//! A response stream that is fed by a task of its own.
+//!
+//! hyper does not poll a stream whose caller has stopped reading, so only a separate task can
+//! notice that, or a deadline, and let go of the search.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use tokio::sync::{mpsc, oneshot};
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Status, codegen::BoxStream};
+
+pub struct Outbox<T> {
+    sender: mpsc::Sender<T>,
+    idle_timeout: Duration,
+}
+
+impl<T> Outbox<T> {
+    /// Waits until the last message has been taken, then sends what `message` gives at that time.
+    pub async fn send(&self, message: impl FnOnce() -> T) -> Result<(), Status> {
+        match tokio::time::timeout(self.idle_timeout, self.sender.reserve()).await {
+            Ok(Ok(room)) => room.send(message()),
+            Ok(Err(_)) => return Err(Status::cancelled("the caller has gone")),
+            Err(_) => return Err(left_idle("unread", self.idle_timeout)),
+        }
+        Ok(())
+    }
+}
+
+pub fn left_idle(how: &str, timeout: Duration) -> Status {
+    Status::aborted(format!(
+        "the stream was left {how} for {}",
+        humantime::format_duration(timeout)
+    ))
+}
+
+/// Streams what `feed` sends, then the last message or status that it returns. Dropping the
+/// stream drops `feed`.
+pub fn stream<T, F>(idle_timeout: Duration, feed: impl FnOnce(Outbox<T>) -> F) -> BoxStream<T>
+where
+    T: Send + 'static,
+    F: Future<Output = Result<Option<T>, Status>> + Send + 'static,
+{
+    let (sender, messages) = mpsc::channel(1);
+    let (mut end, ending) = oneshot::channel();
+    let feeding = feed(Outbox { sender, idle_timeout });
+    tokio::spawn(async move {
+        tokio::select! {
+            last = feeding => drop(end.send(last)),
+            () = end.closed() => {}
+        }
+    });
+    let failed = |_| Err(Status::internal("the call failed; this is a fault in the server"));
+    let last = stream::once(ending)
+        .filter_map(move |last| async move { last.unwrap_or_else(failed).transpose() });
+    Box::pin(ReceiverStream::new(messages).map(Ok).chain(last))
+}

@@ -1,0 +1,138 @@
+//! Learned clauses: their storage, their watch lists, and forgetting the less useful ones.
+//!
+//! Invariants: a clause has at least two literals and is watched by its first two. While a clause
+//! is the reason for a literal, that literal is its first.
+
+use super::literal::{Level, Literal, Table};
+use super::trail::{Reason, Trail, Truth};
+
+/// Where a clause starts in the arena.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClauseRef(u32);
+
+#[derive(Clone, Copy, Default)]
+pub struct Watch {
+    pub clause: ClauseRef,
+    /// Some literal of the clause. While it is true, the clause need not be visited.
+    pub blocker: Literal,
+}
+
+/// The glue of a clause that must never be forgotten. Other glues count the distinct levels of a
+/// clause's literals: the fewer, the more useful it tends to be.
+pub const PERMANENT: Level = 0;
+
+// A header of three numbers stands before each clause's literals, in the same array.
+const LENGTH: usize = 0;
+const GLUE: usize = 1;
+/// Counts uses in conflicts, and is halved at each reduction.
+const USES: usize = 2;
+const HEADER: usize = 3;
+const ONE_USE: u16 = 4;
+
+#[derive(Default)]
+pub struct Clauses {
+    pub arena: Arena,
+    /// For each literal, the clauses to visit when it becomes false.
+    pub watches: Table<Literal, Vec<Watch>>,
+    count: usize,
+}
+
+#[derive(Default)]
+pub struct Arena(Vec<Literal>);
+
+impl Arena {
+    #[inline(always)]
+    fn field(&self, clause: ClauseRef, field: usize) -> u16 {
+        self.0[clause.0 as usize + field].0
+    }
+
+    #[inline(always)]
+    pub fn literals(&self, clause: ClauseRef) -> &[Literal] {
+        &self.0[clause.0 as usize + HEADER..][..self.field(clause, LENGTH).into()]
+    }
+
+    #[inline(always)]
+    pub fn literals_mut(&mut self, clause: ClauseRef) -> &mut [Literal] {
+        let length = self.field(clause, LENGTH).into();
+        &mut self.0[clause.0 as usize + HEADER..][..length]
+    }
+
+    #[inline(always)]
+    pub fn note_use(&mut self, clause: ClauseRef) {
+        let uses = &mut self.0[clause.0 as usize + USES].0;
+        *uses = uses.saturating_add(ONE_USE);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = ClauseRef> {
+        let next = |&clause: &ClauseRef| {
+            Some(ClauseRef(clause.0 + HEADER as u32 + u32::from(self.field(clause, LENGTH))))
+        };
+        let within = move |clause: &ClauseRef| (clause.0 as usize) < self.0.len();
+        std::iter::successors(Some(ClauseRef(0)).filter(within), move |c| next(c).filter(within))
+    }
+}
+
+impl Clauses {
+    pub fn reset(&mut self, candidates: usize) {
+        self.arena.0.clear();
+        self.watches.truncate(2 * candidates);
+        self.watches.iter_mut().for_each(Vec::clear);
+        self.watches.resize_with(2 * candidates, Vec::new);
+        self.count = 0;
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Bytes in use. Spare capacity can make the allocations about twice this.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.arena.0.as_slice()) + 2 * self.count * size_of::<Watch>()
+    }
+
+    pub fn add(&mut self, literals: &[Literal], glue: Level) -> ClauseRef {
+        self.push(literals, glue, ONE_USE)
+    }
+
+    fn push(&mut self, literals: &[Literal], glue: Level, uses: u16) -> ClauseRef {
+        let clause = ClauseRef(self.arena.0.len() as u32);
+        self.arena.0.extend([literals.len() as u16, glue, uses].map(Literal));
+        self.arena.0.extend_from_slice(literals);
+        self.watches[literals[0]].push(Watch { clause, blocker: literals[1] });
+        self.watches[literals[1]].push(Watch { clause, blocker: literals[0] });
+        self.count += 1;
+        clause
+    }
+
+    /// Keeps the `keep` most useful clauses, without the literals that the trail has settled.
+    /// The trail must be at level 0 and fully propagated.
+    pub fn reduce(&mut self, keep: usize, trail: &mut Trail) {
+        debug_assert_eq!(trail.level(), 0);
+        trail.causes.iter_mut().for_each(|cause| cause.reason = Reason::None);
+        let old = std::mem::take(&mut self.arena);
+        let is_open = |&clause: &ClauseRef| {
+            old.literals(clause).iter().all(|&literal| trail.truth[literal] != Truth::True)
+        };
+        let mut ranked: Vec<ClauseRef> = old.iter().filter(is_open).collect();
+        let cost = |&clause: &ClauseRef| match old.field(clause, GLUE) {
+            PERMANENT => 0,
+            glue => {
+                let uses = old.field(clause, USES).saturating_add(ONE_USE);
+                (f32::from(glue).powi(2) / f32::from(uses)).to_bits()
+            }
+        };
+        ranked.sort_by_cached_key(cost);
+        ranked.truncate(keep.max(ranked.partition_point(|clause| cost(clause) == 0)));
+
+        self.reset(trail.causes.len());
+        let mut literals = Vec::new();
+        for clause in ranked {
+            literals.clear();
+            literals
+                .extend(old.literals(clause).iter().filter(|&&l| trail.truth[l] == Truth::Open));
+            self.push(&literals, old.field(clause, GLUE), old.field(clause, USES) / 2);
+        }
+        // Watches move between lists, so each list would otherwise keep its all-time peak.
+        self.watches.iter_mut().for_each(|list| list.shrink_to(2 * list.len()));
+    }
+}

@@ -1,0 +1,103 @@
+//! The engine for every shape: backtracking that learns a clause from each dead end.
+//!
+//! This file joins a [`Search`] to its caller. Each puzzle has a [`Team`], which starts with the
+//! calling thread alone, and gains a member for each [`Helper`] that the observer runs.
+
+mod analyze;
+mod branching;
+mod clauses;
+mod literal;
+mod matching;
+mod problem;
+mod propagate;
+mod schedule;
+mod search;
+mod team;
+#[cfg(test)]
+mod tests;
+mod trail;
+
+use std::{ops::ControlFlow, sync::Arc, time::Instant};
+
+use fearless_simd::Level;
+
+use super::{Batch, Observer, Snapshot, Solver, Stats};
+use schedule::Tuning;
+pub use search::Search;
+use team::Team;
+
+/// Well under a millisecond, on any grid.
+const STEPS_PER_OBSERVATION: usize = 24;
+/// Starting a helper costs about as much as this many dead ends.
+const BACKTRACKS_BETWEEN_OFFERS: u64 = 256;
+
+/// A share of a long search, for another thread.
+pub struct Helper {
+    team: Arc<Team>,
+}
+
+impl Helper {
+    /// Searches until the puzzle is answered or abandoned, or `observer` stops this helper.
+    /// Whatever it finds goes to the search that offered the work.
+    pub fn run(self, solver: &mut Solver, observer: &mut dyn Observer) {
+        let search = solver.learner.get_or_insert_default();
+        let _ = take_part(search, solver.level, &self.team, Stats::default(), None, observer);
+    }
+}
+
+/// Answers the puzzle at `index`, unless its time runs out or the observer breaks.
+pub(super) fn solve(
+    search: &mut Search,
+    level: Level,
+    batch: &mut Batch,
+    index: usize,
+) -> ControlFlow<()> {
+    let deadline = batch.time_limit.and_then(|limit| Instant::now().checked_add(limit));
+    let team = Arc::new(Team::new(batch.puzzles.shape(), batch.puzzles.get(index), batch.goal));
+    if let Some(found_in_lanes) = batch.answers.solution(index) {
+        team.record(found_in_lanes.to_vec());
+    }
+    let flow = take_part(search, level, &team, batch.answers.stats, deadline, batch.observer);
+
+    let (solutions, is_answered) = team.disband();
+    for (nth, solution) in solutions.iter().enumerate() {
+        batch.answers.place_for(index, nth).copy_from_slice(solution);
+    }
+    if is_answered {
+        batch.answers.verdicts[index] = batch.goal.verdict(solutions.len());
+    }
+    batch.answers.stats = batch.answers.stats + team.stats();
+    flow
+}
+
+fn take_part(
+    search: &mut Search,
+    level: Level,
+    team: &Arc<Team>,
+    earlier_work: Stats,
+    deadline: Option<Instant>,
+    observer: &mut dyn Observer,
+) -> ControlFlow<()> {
+    let (stats, solution) = (earlier_work, team.first_solution());
+    observer.observe(&Snapshot { stats, solution, partial_grid: &|| team.puzzle.clone() })?;
+    let member = team.join();
+    search.start(team, member, Tuning::for_member(member));
+    let mut next_offer = BACKTRACKS_BETWEEN_OFFERS;
+    while !team.is_over() {
+        search.advance(level, team, STEPS_PER_OBSERVATION, observer.clause_memory());
+        if team.is_over() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            break;
+        }
+        let stats = team.stats();
+        observer.observe(&Snapshot {
+            stats: earlier_work + stats,
+            solution: team.first_solution(),
+            partial_grid: &|| search.partial_grid(),
+        })?;
+        if stats.backtracks >= next_offer {
+            next_offer = stats.backtracks + BACKTRACKS_BETWEEN_OFFERS;
+            observer.offer_work(&|| Helper { team: team.clone() });
+        }
+    }
+    ControlFlow::Continue(())
+}

@@ -1,0 +1,222 @@
+//! One thread's search: propagate, learn from a dead end, or guess.
+
+use fearless_simd::dispatch;
+
+use super::analyze::Analysis;
+use super::branching::Branching;
+use super::clauses::{Clauses, PERMANENT};
+use super::literal::{Level, Literal};
+use super::matching::{find_shortage, find_unmatchable};
+use super::propagate::propagate;
+use super::schedule::{Schedule, Tuning};
+use super::team::Team;
+use super::trail::{Reason, Trail, Truth};
+use crate::solver::Stats;
+
+#[derive(Default)]
+pub struct Search {
+    pub(super) trail: Trail,
+    pub(super) clauses: Clauses,
+    analysis: Analysis,
+    branching: Branching,
+    schedule: Schedule,
+    member: usize,
+    /// How many of the team's posted clauses have been read.
+    seen: usize,
+    /// The length of the trail when matching last pruned at level 0.
+    pruned_at: Option<usize>,
+    has_guessed: bool,
+    /// Work that the team has not been told of yet.
+    work: Stats,
+}
+
+/// There are no solutions but those that the team has recorded.
+struct Exhausted;
+
+impl Search {
+    pub(super) fn start(&mut self, team: &Team, member: usize, tuning: Tuning) {
+        if !self.trail.problem.build(team.shape, &team.puzzle) {
+            return team.exhausted();
+        }
+        self.trail.reset();
+        self.clauses.reset(self.trail.causes.len());
+        self.schedule = Schedule::new(tuning);
+        (self.member, self.seen, self.pruned_at, self.has_guessed) = (member, 0, None, false);
+    }
+
+    /// Takes up to `steps` steps, with clauses of at most about `clause_memory` bytes.
+    pub(super) fn advance(
+        &mut self,
+        level: fearless_simd::Level,
+        team: &Team,
+        steps: usize,
+        clause_memory: usize,
+    ) {
+        if dispatch!(level, _ => self.take_steps(team, steps, clause_memory)).is_err() {
+            team.exhausted();
+        }
+        team.add_work(std::mem::take(&mut self.work));
+    }
+
+    pub(super) fn partial_grid(&self) -> Vec<u8> {
+        self.trail.grid()
+    }
+
+    #[inline(always)]
+    fn take_steps(
+        &mut self,
+        team: &Team,
+        steps: usize,
+        clause_memory: usize,
+    ) -> Result<(), Exhausted> {
+        for _ in 0..steps {
+            let conflict = if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
+                Some(conflict)
+            } else if self.trail.is_complete() {
+                return self.record_and_forbid(team);
+            } else if self.pruning() {
+                self.prune()?;
+                None
+            } else if self.schedule.restarting() {
+                self.restart(team)?;
+                None
+            } else if self.reducing(clause_memory) {
+                self.reduce();
+                None
+            } else {
+                self.audit_or_guess()?
+            };
+            if let Some(conflict) = conflict {
+                self.learn(conflict, team)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, conflict: Reason, team: &Team) -> Result<(), Exhausted> {
+        if self.trail.level() == 0 {
+            return Err(Exhausted);
+        }
+        self.work.backtracks += 1;
+        self.schedule.conflicts += 1;
+        let Self { analysis, trail, clauses, branching, .. } = self;
+        let glue = analysis.learn(conflict, trail, clauses, branching);
+        self.branching.decay(self.schedule.tuning.decay);
+        let clause = std::mem::take(&mut self.analysis.clause);
+        if glue <= self.schedule.tuning.shared_glue {
+            team.post(self.member, &clause, glue);
+        }
+        self.backjump(&clause, glue);
+        self.analysis.clause = clause;
+        Ok(())
+    }
+
+    /// Adds a false clause, sorted newest first with one literal on its top level, and goes back
+    /// to where it forces that literal.
+    #[inline(always)]
+    fn backjump(&mut self, clause: &[Literal], glue: Level) {
+        self.backtrack(clause.get(1).map_or(0, |&second| self.trail.level_of(second)));
+        let reason = match clause.len() {
+            1 => Reason::None,
+            _ => Reason::Clause(self.clauses.add(clause, glue)),
+        };
+        self.trail.assign(clause[0], reason);
+    }
+
+    #[inline(always)]
+    fn backtrack(&mut self, level: Level) {
+        if level < self.trail.level() {
+            self.branching.remember(self.trail.above(level));
+            self.trail.backtrack(level);
+        }
+    }
+
+    /// The guesses lead to this solution alone, so forbidding them loses no other.
+    fn record_and_forbid(&mut self, team: &Team) -> Result<(), Exhausted> {
+        team.record(self.trail.grid());
+        let clause: Vec<Literal> = self.trail.guesses().rev().map(|guess| !guess).collect();
+        if clause.is_empty() {
+            return Err(Exhausted);
+        }
+        self.backjump(&clause, PERMANENT);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn pruning(&self) -> bool {
+        self.trail.level() == 0 && self.pruned_at != Some(self.trail.literals.len())
+    }
+
+    #[inline(always)]
+    fn prune(&mut self) -> Result<(), Exhausted> {
+        for candidate in find_unmatchable(&self.trail).ok_or(Exhausted)? {
+            if self.trail.truth[candidate.removed()] == Truth::Open {
+                self.trail.assign(candidate.removed(), Reason::None);
+            }
+        }
+        self.pruned_at = Some(self.trail.literals.len());
+        self.trail.forget_removed();
+        Ok(())
+    }
+
+    fn restart(&mut self, team: &Team) -> Result<(), Exhausted> {
+        self.schedule.restarted();
+        self.backtrack(0);
+        for mut posted in team.news(self.member, &mut self.seen) {
+            posted.literals.retain(|&literal| self.trail.truth[literal] != Truth::False);
+            match posted.literals[..] {
+                [] => return Err(Exhausted),
+                ref literals if literals.iter().any(|&l| self.trail.truth[l] == Truth::True) => {}
+                [only] => self.trail.assign(only, Reason::None),
+                ref literals => _ = self.clauses.add(literals, posted.glue),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn reducing(&self, clause_memory: usize) -> bool {
+        // A few clauses are always allowed, or a tiny budget would stop the search from guessing.
+        self.schedule.reducing(self.clauses.count())
+            || self.clauses.bytes() > clause_memory && self.clauses.count() > 8
+    }
+
+    fn reduce(&mut self) {
+        self.backtrack(0);
+        self.clauses.reduce(self.clauses.count() / 2, &mut self.trail);
+        self.schedule.reduced();
+    }
+
+    /// Guesses, unless it is time to count and the count shows a conflict.
+    #[inline(always)]
+    fn audit_or_guess(&mut self) -> Result<Option<Reason>, Exhausted> {
+        if self.schedule.auditing()
+            && let Some(shortage) = find_shortage(&self.trail)
+        {
+            self.schedule.audit_closely();
+            return self.raise(shortage);
+        }
+        // Many puzzles need no guess, and are spared this set-up.
+        if !std::mem::replace(&mut self.has_guessed, true) {
+            self.analysis.reset(&self.trail);
+            self.branching.reset(&self.trail, self.member as u64);
+        }
+        self.work.guesses += 1;
+        self.trail.guess(self.branching.choose(&self.trail, self.schedule.polarity()));
+        Ok(None)
+    }
+
+    /// Goes back to the level where `clause` became false, and makes it a conflict there.
+    fn raise(&mut self, mut clause: Vec<Literal>) -> Result<Option<Reason>, Exhausted> {
+        clause.retain(|&literal| self.trail.level_of(literal) > 0);
+        clause.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.trail.level_of(literal)));
+        let top = self.trail.level_of(*clause.first().ok_or(Exhausted)?);
+        if clause.get(1).is_none_or(|&second| self.trail.level_of(second) < top) {
+            self.backjump(&clause, top);
+            return Ok(None);
+        }
+        self.backtrack(top);
+        Ok(Some(Reason::Clause(self.clauses.add(&clause, top))))
+    }
+}

@@ -1,0 +1,73 @@
+//! The search: plain Rust that knows nothing of tokio or protobuf.
+//!
+//! [`Solver::solve`] is the one entrance. 9x9 puzzles go to an engine that runs one search in
+//! each SIMD lane. Every other shape, and the rare 9x9 that resists, goes to an engine that
+//! learns from its dead ends. `docs/engines.md` explains both.
+
+mod answers;
+mod bits;
+mod lanes;
+mod learning;
+mod observer;
+#[cfg(test)]
+mod tests;
+
+use std::{ops::ControlFlow, time::Duration};
+
+use fearless_simd::Level;
+
+use crate::grid::{Puzzles, Shape};
+pub use answers::{Answers, Goal, Stats, Verdict};
+pub use learning::Helper;
+pub use observer::{CLAUSE_MEMORY, Observer, Snapshot};
+
+/// Solves puzzles of any shape. Keep one to reuse its memory.
+pub struct Solver {
+    level: Level,
+    lanes: Option<Box<lanes::Lanes>>,
+    learner: Option<Box<learning::Search>>,
+}
+
+/// A batch being solved: what the engines read, and where they write.
+struct Batch<'a> {
+    puzzles: Puzzles<'a>,
+    goal: Goal,
+    time_limit: Option<Duration>,
+    observer: &'a mut dyn Observer,
+    answers: Answers,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self { level: Level::new(), lanes: None, learner: None }
+    }
+}
+
+impl Solver {
+    /// Answers each puzzle. One that takes longer than `time_limit` is [`Verdict::TimedOut`], and
+    /// so are all that remain when `observer` stops the search.
+    pub fn solve(
+        &mut self,
+        puzzles: Puzzles,
+        goal: Goal,
+        time_limit: Option<Duration>,
+        observer: &mut dyn Observer,
+    ) -> Answers {
+        let answers = Answers::unanswered(puzzles);
+        let mut batch = Batch { puzzles, goal, time_limit, observer, answers };
+        let _ = self.run_engines(&mut batch);
+        batch.answers.finish()
+    }
+
+    fn run_engines(&mut self, batch: &mut Batch) -> ControlFlow<()> {
+        if batch.puzzles.shape() == Shape::CLASSIC {
+            self.lanes.get_or_insert_default().solve(self.level, batch)?;
+        }
+        for index in 0..batch.puzzles.count() {
+            if batch.answers.verdicts[index] == Verdict::TimedOut {
+                learning::solve(self.learner.get_or_insert_default(), self.level, batch, index)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

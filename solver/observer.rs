@@ -1,0 +1,42 @@
+//! How a caller watches, pauses and stops a search.
+
+use std::ops::ControlFlow;
+
+use super::{Helper, Stats};
+
+/// The default bound on one thread's learned clauses, in bytes.
+pub const CLAUSE_MEMORY: usize = 32 << 20;
+
+/// Watches a search from the thread that runs it. `()` is the observer that never interferes.
+pub trait Observer {
+    /// Called after every short step: microseconds apart on a 9x9, and about a millisecond at most
+    /// on a 25x25. Block here to pause the search, or break to stop it.
+    fn observe(&mut self, snapshot: &Snapshot) -> ControlFlow<()>;
+
+    /// Called now and then during a long search. To lend it another thread, call `helper` and
+    /// [run](Helper::run) the result there.
+    fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
+        let _ = helper;
+    }
+
+    /// The bytes that this thread's learned clauses may take from now on.
+    fn clause_memory(&self) -> usize {
+        CLAUSE_MEMORY
+    }
+}
+
+impl Observer for () {
+    fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+/// A search at one moment. In a batch, the grids belong to one of the puzzles under way.
+pub struct Snapshot<'a> {
+    /// The work done so far, on all threads.
+    pub stats: Stats,
+    /// The first solution, once it is found.
+    pub solution: Option<&'a [u8]>,
+    /// Builds the grid as it stands: givens, guesses and what follows from them.
+    pub partial_grid: &'a dyn Fn() -> Vec<u8>,
+}
