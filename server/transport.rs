@@ -2,7 +2,8 @@
 
 use std::{io, time::Duration};
 
-use axum::{Router, http::Request, http::header::CONTENT_TYPE, routing::get};
+use axum::http::{Request, StatusCode, header::CONTENT_TYPE};
+use axum::{Router, routing::get};
 use futures_util::{StreamExt, stream};
 use hyper_util::rt::TokioIo;
 use tokio::{net::TcpListener, time::Instant};
@@ -143,6 +144,11 @@ impl Service {
             let text = shared.metrics.render(shared.workers.turns.running_and_waiting());
             ([(CONTENT_TYPE, metrics::CONTENT_TYPE)], text)
         };
+        let draining = self.0.draining.clone();
+        let health_over_http = async move || match draining.is_cancelled() {
+            true => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
+            false => (StatusCode::OK, "SERVING\n"),
+        };
         let router = (self.routes())
             .add_service(tonic_health::pb::health_server::HealthServer::new(health))
             .add_service(reflection().build_v1()?)
@@ -150,6 +156,7 @@ impl Service {
             .into_axum_router()
             .route_layer(tonic_web::GrpcWebLayer::new())
             .fallback(page::not_found)
+            .route("/healthz", get(health_over_http))
             .route("/metrics", get(metrics));
         Ok(if has_page { page::add_to(router, self)? } else { router })
     }

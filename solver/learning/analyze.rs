@@ -1,36 +1,45 @@
 //! Turning a dead end into a clause that rules it out.
+//!
+//! Every literal of a clause is false when it is learned. So "placed" in a clause stands for a
+//! removal on the trail, and the other way round.
 
-use super::branching::Branching;
-use super::clauses::{Arena, Clauses};
-use super::literal::{Candidate, Group, Level, Literal, Table};
-use super::trail::{Reason, Trail};
+use bytemuck::Zeroable;
+
+use super::clauses::Arena;
+use super::literal::{Candidate, Level, Literal};
+use super::table::{ByCandidate, ByGroup, List};
+use super::trail::{Cause, Reason, Trail};
 use crate::solver::bits::ones;
 
 /// Following reasons further back than this finds too few redundant literals to pay.
 const MINIMIZE_DEPTH: u32 = 2;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
+#[repr(u8)]
 enum Mark {
-    #[default]
-    None,
+    None = 0,
     /// In the clause, or implied by its literals.
     Covered,
     /// Known not to be implied.
     Needed,
 }
 
-#[derive(Default)]
+/// Invariant: no candidate is marked between conflicts.
+#[derive(Zeroable)]
 pub struct Analysis {
-    /// The learned clause: first the literal that it asserts, then the newest of the others.
-    pub clause: Vec<Literal>,
-    marks: Table<Candidate, Mark>,
-    marked: Vec<Candidate>,
+    marks: ByCandidate<Mark>,
+    marked: List<Candidate>,
+    /// The literals below the current level that the conflict rests on, before and after
+    /// [`Self::prefer_placements`].
+    earlier: List<Literal>,
+    preferred: List<Literal>,
+    /// With repeats. It only steers the guesses, so an overflow does no harm.
+    involved: List<Candidate>,
     /// Groups whose placement is in the clause hold the current stamp.
-    group_stamps: Table<Group, u64>,
+    group_stamps: ByGroup<u64>,
     /// Levels that occur in the clause hold the current stamp.
-    level_stamps: Vec<u64>,
+    level_stamps: List<u64>,
     stamp: u64,
-    scratch: Vec<Literal>,
 }
 
 /// Whether `test` holds for each false literal of `reason`, but that of the `implied` candidate.
@@ -44,15 +53,12 @@ fn all_false_literals(
 ) -> bool {
     match reason {
         Reason::None => false,
-        Reason::Rival(rival) => test(rival.removed()),
         Reason::Group(group) => {
-            for bit in ones(trail.problem.masks[group]) {
-                let member = trail.problem.member(group, bit);
-                if Some(member) != implied && !test(member.placed()) {
-                    return false;
-                }
+            let mut mask = trail.problem.masks[group];
+            if let Some(implied) = implied {
+                mask &= !trail.problem.bit_in(group, implied);
             }
-            true
+            ones(mask).all(|bit| test(trail.problem.member(group, bit).placed()))
         }
         Reason::Clause(clause) => {
             arena.literals(clause)[usize::from(implied.is_some())..].iter().all(|&l| test(l))
@@ -61,145 +67,124 @@ fn all_false_literals(
 }
 
 impl Analysis {
-    pub fn reset(&mut self, trail: &Trail) {
-        let candidates = trail.causes.len();
-        self.marks.reset(candidates, Mark::None);
-        self.group_stamps.resize(trail.problem.masks.len(), 0);
-        self.level_stamps.resize(candidates + 1, 0);
-    }
-
-    /// Learns from a `conflict` that has a literal at the current level. Returns the glue.
+    /// Learns from a `conflict` that has a literal at the current level. `clause` gets the literal
+    /// that it asserts and then the others, newest first. Returns its glue.
     #[inline(always)]
     pub fn learn(
         &mut self,
         conflict: Reason,
         trail: &Trail,
-        clauses: &mut Clauses,
-        branching: &mut Branching,
+        arena: &mut Arena,
+        clause: &mut Vec<Literal>,
     ) -> Level {
         self.stamp += 1;
-        self.resolve(conflict, trail, &mut clauses.arena);
-        for candidate in self.marked.drain(..) {
-            self.marks[candidate] = Mark::None;
-            if trail.causes[candidate].level == trail.level() {
-                branching.bump(candidate);
-            }
-        }
-        self.prefer_placements(trail);
-        self.clause.iter().for_each(|literal| branching.bump(literal.candidate()));
-        self.minimize(trail, &clauses.arena);
+        let asserted = self.resolve(conflict, trail, arena);
+        self.clear_marks();
+        self.prefer_placements(asserted, trail);
+        clause.clear();
+        clause.push(asserted);
+        self.minimize(trail, arena, clause);
+        self.clear_marks();
 
-        self.clause[1..]
-            .sort_unstable_by_key(|&literal| std::cmp::Reverse(trail.level_of(literal)));
-        self.clause.chunk_by(|&a, &b| trail.level_of(a) == trail.level_of(b)).count() as Level
+        clause[1..].sort_unstable_by_key(|&literal| std::cmp::Reverse(trail.level_of(literal)));
+        clause.chunk_by(|&a, &b| trail.level_of(a) == trail.level_of(b)).count() as Level
     }
 
-    /// Replaces literals of the current level by their reasons, until only one is left.
+    /// The candidates that took part in the last conflict.
     #[inline(always)]
-    fn resolve(&mut self, conflict: Reason, trail: &Trail, arena: &mut Arena) {
-        self.clause.clear();
-        self.clause.push(Literal::default());
+    pub fn involved(&self) -> &[Candidate] {
+        &self.involved
+    }
+
+    /// Replaces the current level's steps by their reasons until one is left, and negates that.
+    #[inline(always)]
+    fn resolve(&mut self, conflict: Reason, trail: &Trail, arena: &mut Arena) -> Literal {
+        self.earlier.truncate(0);
+        self.involved.truncate(0);
         let (mut reason, mut implied, mut unresolved) = (conflict, None, 0);
-        let mut newest_first = trail.literals.iter().rev();
+        let (mut newest_first, current) = (trail.steps.iter().rev(), trail.level());
         loop {
             if let Reason::Clause(clause) = reason {
                 arena.note_use(clause);
             }
             all_false_literals(reason, implied, trail, arena, |literal| {
-                let level = trail.level_of(literal);
-                if level > 0 && self.marks[literal.candidate()] == Mark::None {
-                    self.mark(literal.candidate(), Mark::Covered);
-                    if level == trail.level() {
-                        unresolved += 1;
-                    } else {
-                        self.clause.push(literal);
-                    }
-                }
+                let candidate = literal.candidate();
+                let Cause { step, level } = trail.causes[candidate];
+                let is_current = level == current;
+                let blamed = std::hint::select_unpredictable(is_current, step, candidate);
+                let is_new = std::mem::replace(&mut self.marks[blamed], Mark::Covered) == Mark::None;
+                self.marked.push_if(is_new, blamed);
+                self.earlier.push_if(is_new & !is_current & (level > 0), literal);
+                self.involved.push_if(blamed != candidate, candidate);
+                unresolved += usize::from(is_new & is_current);
                 true
             });
-            let newest = newest_first.find(|l| self.marks[l.candidate()] == Mark::Covered);
+            let newest = newest_first.find(|step| self.marks[step.candidate()] == Mark::Covered);
             let newest = *newest.expect("a conflict involves the current level");
+            self.involved.push(newest.candidate());
             unresolved -= 1;
             if unresolved == 0 {
-                self.clause[0] = !newest;
-                return;
+                return !newest;
             }
-            (reason, implied) = (trail.causes[newest.candidate()].reason, Some(newest.candidate()));
+            (reason, implied) = (trail.reasons[newest.candidate()], Some(newest.candidate()));
         }
     }
 
-    /// Replaces each removal in the clause by the placement that caused it. One placement stands
-    /// for many removals, which makes clauses about a third as long.
+    /// Replaces each removal by the placement that caused it. One placement stands for many
+    /// removals, which makes clauses about a third as long.
     #[inline(always)]
-    fn prefer_placements(&mut self, trail: &Trail) {
-        // A false "placed" literal is a removal on the trail, and the other way round.
-        let original = std::mem::replace(&mut self.clause, std::mem::take(&mut self.scratch));
-        self.clause.clear();
-        for (index, &literal) in original.iter().enumerate() {
-            if !literal.is_placement() {
-                self.stamp_groups(literal.candidate(), trail);
-            }
-            if !literal.is_placement() || index == 0 {
-                self.clause.push(literal);
-            }
-        }
-        let removals = original[1..].iter().filter(|literal| literal.is_placement());
-        for literal in removals.clone() {
-            if let Reason::Rival(rival) = trail.causes[literal.candidate()].reason
-                && !self.has_rival_in_clause(literal.candidate(), trail)
-            {
-                self.stamp_groups(rival, trail);
-                self.clause.push(rival.removed());
-            }
-        }
-        for &literal in removals {
-            if !self.has_rival_in_clause(literal.candidate(), trail) {
-                self.clause.push(literal);
-            }
-        }
-        self.scratch = original;
-    }
+    fn prefer_placements(&mut self, asserted: Literal, trail: &Trail) {
+        let Self { earlier, preferred, group_stamps, stamp, .. } = self;
+        let groups = |candidate: Candidate| trail.problem.seats[candidate].groups;
+        let place = |candidate, stamps: &mut ByGroup<u64>| {
+            groups(candidate).into_iter().for_each(|group| stamps[group] = *stamp);
+        };
+        let has_placed_rival = |removed: Literal, stamps: &ByGroup<u64>| {
+            let groups = groups(removed.candidate()).into_iter();
+            groups.fold(false, |found, group| found | (stamps[group] == *stamp))
+        };
 
-    #[inline(always)]
-    fn stamp_groups(&mut self, placed: Candidate, trail: &Trail) {
-        for group in trail.problem.seats[placed].groups {
-            self.group_stamps[group] = self.stamp;
+        if !asserted.is_placement() {
+            place(asserted.candidate(), group_stamps);
+        }
+        preferred.truncate(0);
+        earlier.iter().for_each(|&literal| preferred.push_if(!literal.is_placement(), literal));
+        preferred.iter().for_each(|literal| place(literal.candidate(), group_stamps));
+        earlier.retain(Literal::is_placement);
+        for &removal in earlier.iter() {
+            let rival = trail.causes[removal.candidate()].step;
+            if (rival != removal.candidate()) & !has_placed_rival(removal, group_stamps) {
+                place(rival, group_stamps);
+                preferred.push(rival.removed());
+            }
+        }
+        for &removal in earlier.iter() {
+            preferred.push_if(!has_placed_rival(removal, group_stamps), removal);
         }
     }
 
+    /// Adds to `clause` the literals that do not follow from the others.
     #[inline(always)]
-    fn has_rival_in_clause(&self, removed: Candidate, trail: &Trail) -> bool {
-        let groups = trail.problem.seats[removed].groups;
-        groups.iter().fold(false, |found, &group| found | (self.group_stamps[group] == self.stamp))
-    }
-
-    /// Drops the literals that follow from the others.
-    #[inline(always)]
-    fn minimize(&mut self, trail: &Trail, arena: &Arena) {
-        let mut clause = std::mem::take(&mut self.clause);
-        for &literal in &clause[1..] {
+    fn minimize(&mut self, trail: &Trail, arena: &Arena, clause: &mut Vec<Literal>) {
+        for index in 0..self.preferred.len() {
+            let literal = self.preferred[index];
             self.mark(literal.candidate(), Mark::Covered);
+            self.involved.push(literal.candidate());
             self.level_stamps[usize::from(trail.level_of(literal))] = self.stamp;
         }
-        let asserted = clause[0];
-        clause.retain(|&l| {
-            l == asserted || !self.is_implied(l.candidate(), MINIMIZE_DEPTH, trail, arena)
-        });
-        self.clause = clause;
-        self.marked.drain(..).for_each(|candidate| self.marks[candidate] = Mark::None);
+        for index in 0..self.preferred.len() {
+            let literal = self.preferred[index];
+            if !self.is_implied(literal.candidate(), MINIMIZE_DEPTH, trail, arena) {
+                clause.push(literal);
+            }
+        }
     }
 
-    fn is_implied(
-        &mut self,
-        candidate: Candidate,
-        depth: u32,
-        trail: &Trail,
-        arena: &Arena,
-    ) -> bool {
-        let reason = trail.causes[candidate].reason;
-        all_false_literals(reason, Some(candidate), trail, arena, |literal| {
-            let (cause, level) = (literal.candidate(), trail.level_of(literal));
-            match self.marks[cause] {
+    /// Whether the reason for a step follows from the clause.
+    fn is_implied(&mut self, step: Candidate, depth: u32, trail: &Trail, arena: &Arena) -> bool {
+        all_false_literals(trail.reasons[step], Some(step), trail, arena, |literal| {
+            let Cause { step, level } = trail.causes[literal.candidate()];
+            match self.marks[step] {
                 Mark::Covered => true,
                 Mark::Needed => false,
                 Mark::None if level == 0 => true,
@@ -208,8 +193,8 @@ impl Analysis {
                     false
                 }
                 Mark::None => {
-                    let implied = self.is_implied(cause, depth - 1, trail, arena);
-                    self.mark(cause, if implied { Mark::Covered } else { Mark::Needed });
+                    let implied = self.is_implied(step, depth - 1, trail, arena);
+                    self.mark(step, if implied { Mark::Covered } else { Mark::Needed });
                     implied
                 }
             }
@@ -220,5 +205,11 @@ impl Analysis {
     fn mark(&mut self, candidate: Candidate, mark: Mark) {
         self.marks[candidate] = mark;
         self.marked.push(candidate);
+    }
+
+    #[inline(always)]
+    fn clear_marks(&mut self) {
+        self.marked.iter().for_each(|&candidate| self.marks[candidate] = Mark::None);
+        self.marked.truncate(0);
     }
 }

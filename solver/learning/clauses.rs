@@ -3,18 +3,20 @@
 //! Invariants: a clause has at least two literals and is watched by its first two. While a clause
 //! is the reason for a literal, that literal is its first.
 
-use super::literal::{Level, Literal, Table};
-use super::trail::{Reason, Trail, Truth};
+use bytemuck::Zeroable;
+
+use super::literal::{Level, Literal};
+use super::trail::{Trail, Truth};
 
 /// Where a clause starts in the arena.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Zeroable)]
 pub struct ClauseRef(u32);
 
 #[derive(Clone, Copy, Default)]
 pub struct Watch {
     pub clause: ClauseRef,
-    /// Some literal of the clause. While it is true, the clause need not be visited.
-    pub blocker: Literal,
+    /// Some literals of the clause. While one is true, the clause need not be visited.
+    pub blockers: [Literal; 2],
 }
 
 /// The glue of a clause that must never be forgotten. Other glues count the distinct levels of a
@@ -33,7 +35,7 @@ const ONE_USE: u16 = 4;
 pub struct Clauses {
     pub arena: Arena,
     /// For each literal, the clauses to visit when it becomes false.
-    pub watches: Table<Literal, Vec<Watch>>,
+    watches: Vec<Vec<Watch>>,
     count: usize,
 }
 
@@ -81,6 +83,11 @@ impl Clauses {
         self.count = 0;
     }
 
+    #[inline(always)]
+    pub fn watching(&mut self, literal: Literal) -> &mut Vec<Watch> {
+        &mut self.watches[usize::from(literal.0)]
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }
@@ -98,18 +105,20 @@ impl Clauses {
         let clause = ClauseRef(self.arena.0.len() as u32);
         self.arena.0.extend([literals.len() as u16, glue, uses].map(Literal));
         self.arena.0.extend_from_slice(literals);
-        self.watches[literals[0]].push(Watch { clause, blocker: literals[1] });
-        self.watches[literals[1]].push(Watch { clause, blocker: literals[0] });
+        for (watched, other) in [(literals[0], literals[1]), (literals[1], literals[0])] {
+            let third = literals.get(2).copied().unwrap_or(other);
+            self.watching(watched).push(Watch { clause, blockers: [other, third] });
+        }
         self.count += 1;
         clause
     }
 
     /// Keeps the `keep` most useful clauses, without the literals that the trail has settled.
-    /// The trail must be at level 0 and fully propagated.
-    pub fn reduce(&mut self, keep: usize, trail: &mut Trail) {
+    /// The trail must be fully propagated and at level 0, where no reason is ever looked at.
+    pub fn reduce(&mut self, keep: usize, trail: &Trail) {
         debug_assert_eq!(trail.level(), 0);
-        trail.causes.iter_mut().for_each(|cause| cause.reason = Reason::None);
-        let old = std::mem::take(&mut self.arena);
+        let room = Arena(Vec::with_capacity(self.arena.0.len()));
+        let old = std::mem::replace(&mut self.arena, room);
         let is_open = |&clause: &ClauseRef| {
             old.literals(clause).iter().all(|&literal| trail.truth[literal] != Truth::True)
         };

@@ -12,6 +12,7 @@ mod problem;
 mod propagate;
 mod schedule;
 mod search;
+mod table;
 mod team;
 #[cfg(test)]
 mod tests;

@@ -11,7 +11,10 @@
 //!
 //! The same puzzle always gets the same numbering, so threads can exchange clauses.
 
-use super::literal::{Candidate, Group, Table};
+use bytemuck::Zeroable;
+
+use super::literal::{Candidate, Group};
+use super::table::{ByCandidate, ByGroup, List};
 use crate::{grid::Shape, solver::bits::ones};
 
 pub const CELL: usize = 0;
@@ -19,25 +22,28 @@ pub const ROW: usize = 1;
 pub const COLUMN: usize = 2;
 pub const BOX: usize = 3;
 
+const CELLS: usize = 1 << 10;
+
 /// A candidate's group of each kind, and its bit there.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
 pub struct Seats {
     pub groups: [Group; 4],
     pub bits: [u8; 4],
 }
 
-#[derive(Default)]
+#[derive(Zeroable)]
 pub struct Problem {
     pub size: usize,
     /// The puzzle's givens, and the singles that follow from them.
-    pub givens: Vec<u8>,
-    pub seats: Table<Candidate, Seats>,
+    pub givens: List<u8, CELLS>,
+    pub seats: ByCandidate<Seats>,
     /// The bits of each group that have a candidate. None, if a given fills the group.
-    pub masks: Table<Group, u32>,
-    members: Vec<Candidate>,
-    shape: Option<Shape>,
+    pub masks: ByGroup<u32>,
+    members: ByGroup<[Candidate; 32]>,
+    /// The boxes that `layout` is for.
+    boxes: [usize; 2],
     /// For each cell: its row, column and box, and its position in the box.
-    layout: Vec<[u8; 4]>,
+    layout: List<[u8; 4], CELLS>,
 }
 
 /// The values that each row, column and box has used.
@@ -60,14 +66,12 @@ impl Problem {
     /// Returns false if the givens repeat a value, or leave some group with no candidate.
     pub fn build(&mut self, shape: Shape, puzzle: &[u8]) -> bool {
         self.lay_out(shape);
-        self.givens.clear();
-        self.givens.extend_from_slice(puzzle);
+        self.givens.refill(puzzle.iter().copied());
         let Some(used) = self.fill_naked_singles() else { return false };
 
         let (size, all_values) = (self.size, self.all_values());
-        self.seats.clear();
+        self.seats.truncate(0);
         self.masks.reset(4 * size * size, 0);
-        self.members.resize(4 * size * size * size, Candidate(0));
         let mut blanks = 0;
         for cell in (0..size * size).filter(|&cell| self.givens[cell] == 0) {
             blanks += 1;
@@ -80,10 +84,10 @@ impl Problem {
                     groups: groups.map(|group| Group(group as u16)),
                     bits: [value as u8, column, row, position],
                 };
-                for (group, bit) in groups.into_iter().zip(seats.bits) {
-                    self.masks[Group(group as u16)] |= 1 << bit;
-                    self.members[group * size + usize::from(bit)] =
-                        Candidate(self.seats.len() as u16);
+                let candidate = Candidate(self.seats.len() as u16);
+                for (group, bit) in seats.groups.into_iter().zip(seats.bits) {
+                    self.masks[group] |= 1 << bit;
+                    self.members[group][usize::from(bit) % 32] = candidate;
                 }
                 self.seats.push(seats);
             }
@@ -92,7 +96,8 @@ impl Problem {
     }
 
     fn lay_out(&mut self, shape: Shape) {
-        if self.shape.replace(shape) == Some(shape) {
+        let boxes = [shape.rows(), shape.columns()];
+        if std::mem::replace(&mut self.boxes, boxes) == boxes {
             return;
         }
         self.size = shape.size();
@@ -101,13 +106,13 @@ impl Problem {
             let position = row % shape.rows() * shape.columns() + column % shape.columns();
             [row, column, block, position].map(|index| index as u8)
         };
-        self.layout = (0..shape.cell_count()).map(place).collect();
+        self.layout.refill((0..shape.cell_count()).map(place));
     }
 
     /// Singles cost far less here than as variables, and many easy puzzles need nothing else.
     fn fill_naked_singles(&mut self) -> Option<Used> {
         let (mut used, all_values) = (Used([[0; 32]; 3]), self.all_values());
-        for (&given, &place) in self.givens.iter().zip(&self.layout) {
+        for (&given, &place) in self.givens.iter().zip(self.layout.iter()) {
             let value_bit = (1 << given) >> 1;
             if used.around(place) & value_bit != 0 {
                 return None;
@@ -116,7 +121,7 @@ impl Problem {
         }
         loop {
             let mut filled = 0;
-            for (given, &place) in self.givens.iter_mut().zip(&self.layout) {
+            for (given, &place) in self.givens.iter_mut().zip(self.layout.iter()) {
                 let left = all_values & !used.around(place);
                 if (*given == 0) & left.is_power_of_two() {
                     *given = left.ilog2() as u8 + 1;
@@ -141,12 +146,19 @@ impl Problem {
 
     #[inline(always)]
     pub fn member(&self, group: Group, bit: usize) -> Candidate {
-        self.members[usize::from(group.0) * self.size + bit]
+        self.members[group][bit % 32]
     }
 
     #[inline(always)]
     pub fn members(&self, group: Group, mask: u32) -> impl Iterator<Item = Candidate> {
         ones(mask).map(move |bit| self.member(group, bit))
+    }
+
+    /// The mask of a candidate's bit in one of its groups.
+    #[inline(always)]
+    pub fn bit_in(&self, group: Group, candidate: Candidate) -> u32 {
+        let Seats { groups, bits } = self.seats[candidate];
+        (0..4).fold(0, |mask, kind| mask | u32::from(groups[kind] == group) << bits[kind])
     }
 
     /// The candidate's cell, and its value from 1.

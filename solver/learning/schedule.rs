@@ -1,12 +1,19 @@
 //! The engine's tunables, and when to restart, count and forget.
 
-use super::branching::Polarity;
+use super::branching::Style;
 use super::literal::Level;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
-    /// What is left of a candidate's activity after each further conflict.
-    pub decay: f32,
+    /// What is left of a candidate's activity after each further conflict, in each style.
+    pub fill_decay: f32,
+    pub refute_decay: f32,
+    /// A search starts by filling. After this many conflicts it turns to refuting, unless they
+    /// came deeper than `loose_level` on average, which shows a grid with room to spare.
+    pub trial_conflicts: u64,
+    pub loose_level: u64,
+    /// Conflicts after which a search refutes in any case.
+    pub fill_conflicts: u64,
     /// Conflicts before the first restart. Later gaps are multiples of it.
     pub restart_unit: u64,
     /// Clauses kept before the first reduction, how that grows with each, and where it stops.
@@ -22,10 +29,14 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            decay: 0.99,
+            fill_decay: 0.95,
+            refute_decay: 0.998,
+            trial_conflicts: 100,
+            loose_level: 20,
+            fill_conflicts: 10_000,
             restart_unit: 300,
-            first_clause_limit: 3000,
-            clause_limit_step: 200,
+            first_clause_limit: 5000,
+            clause_limit_step: 1000,
             last_clause_limit: 30_000,
             audits: 12,
             shared_glue: 8,
@@ -36,15 +47,17 @@ impl Default for Tuning {
 impl Tuning {
     /// Members of a team differ, so that they do not repeat each other's work.
     pub fn for_member(member: usize) -> Self {
-        let decay = [0.99, 0.98, 0.995, 0.97][member % 4];
-        Self { decay, ..Self::default() }
+        let refute_decay = [Self::default().refute_decay, 0.995, 0.999, 0.99][member % 4];
+        Self { refute_decay, ..Self::default() }
     }
 }
 
 #[derive(Default)]
 pub struct Schedule {
     pub tuning: Tuning,
-    pub conflicts: u64,
+    pub style: Style,
+    conflicts: u64,
+    conflict_levels: u64,
     restarts: u64,
     next_restart: u64,
     clause_limit: usize,
@@ -67,8 +80,21 @@ impl Schedule {
         self.audit_closely();
     }
 
-    pub fn polarity(&self) -> Polarity {
-        if self.restarts == 0 { Polarity::Saved } else { Polarity::Remove }
+    pub fn note_conflict(&mut self, level: Level) {
+        self.conflicts += 1;
+        self.conflict_levels += u64::from(level);
+        let Tuning { trial_conflicts, loose_level, fill_conflicts, .. } = self.tuning;
+        let is_tight = self.conflict_levels <= loose_level * self.conflicts;
+        if self.conflicts >= trial_conflicts && is_tight || self.conflicts >= fill_conflicts {
+            self.style = Style::Refute;
+        }
+    }
+
+    pub fn decay(&self) -> f32 {
+        match self.style {
+            Style::Fill => self.tuning.fill_decay,
+            Style::Refute => self.tuning.refute_decay,
+        }
     }
 
     /// Uses up one audit, if any is left.

@@ -1,9 +1,10 @@
 //! One thread's search: propagate, learn from a dead end, or guess.
 
+use bytemuck::zeroed_box;
 use fearless_simd::dispatch;
 
 use super::analyze::Analysis;
-use super::branching::Branching;
+use super::branching::{Branching, Style};
 use super::clauses::{Clauses, PERMANENT};
 use super::literal::{Level, Literal};
 use super::matching::{find_shortage, find_unmatchable};
@@ -13,13 +14,14 @@ use super::team::Team;
 use super::trail::{Reason, Trail, Truth};
 use crate::solver::Stats;
 
-#[derive(Default)]
 pub struct Search {
-    pub(super) trail: Trail,
+    pub(super) trail: Box<Trail>,
     pub(super) clauses: Clauses,
-    analysis: Analysis,
-    branching: Branching,
+    analysis: Box<Analysis>,
+    branching: Box<Branching>,
     schedule: Schedule,
+    /// The clause that was learned last.
+    learned: Vec<Literal>,
     member: usize,
     /// How many of the team's posted clauses have been read.
     seen: usize,
@@ -32,6 +34,24 @@ pub struct Search {
 
 /// There are no solutions but those that the team has recorded.
 struct Exhausted;
+
+impl Default for Search {
+    fn default() -> Self {
+        Self {
+            trail: zeroed_box(),
+            clauses: Clauses::default(),
+            analysis: zeroed_box(),
+            branching: zeroed_box(),
+            schedule: Schedule::default(),
+            learned: Vec::new(),
+            member: 0,
+            seen: 0,
+            pruned_at: None,
+            has_guessed: false,
+            work: Stats::default(),
+        }
+    }
+}
 
 impl Search {
     pub(super) fn start(&mut self, team: &Team, member: usize, tuning: Tuning) {
@@ -99,16 +119,15 @@ impl Search {
             return Err(Exhausted);
         }
         self.work.backtracks += 1;
-        self.schedule.conflicts += 1;
-        let Self { analysis, trail, clauses, branching, .. } = self;
-        let glue = analysis.learn(conflict, trail, clauses, branching);
-        self.branching.decay(self.schedule.tuning.decay);
-        let clause = std::mem::take(&mut self.analysis.clause);
+        self.schedule.note_conflict(self.trail.level());
+        let mut clause = std::mem::take(&mut self.learned);
+        let glue = self.analysis.learn(conflict, &self.trail, &mut self.clauses.arena, &mut clause);
+        self.branching.reward(self.analysis.involved(), glue, self.schedule.decay());
         if glue <= self.schedule.tuning.shared_glue {
             team.post(self.member, &clause, glue);
         }
         self.backjump(&clause, glue);
-        self.analysis.clause = clause;
+        self.learned = clause;
         Ok(())
     }
 
@@ -127,7 +146,9 @@ impl Search {
     #[inline(always)]
     fn backtrack(&mut self, level: Level) {
         if level < self.trail.level() {
-            self.branching.remember(self.trail.above(level));
+            if self.schedule.style == Style::Fill {
+                self.branching.remember(self.trail.steps_above(level), &self.trail);
+            }
             self.trail.backtrack(level);
         }
     }
@@ -184,7 +205,7 @@ impl Search {
 
     fn reduce(&mut self) {
         self.backtrack(0);
-        self.clauses.reduce(self.clauses.count() / 2, &mut self.trail);
+        self.clauses.reduce(self.clauses.count() / 2, &self.trail);
         self.schedule.reduced();
     }
 
@@ -199,11 +220,10 @@ impl Search {
         }
         // Many puzzles need no guess, and are spared this set-up.
         if !std::mem::replace(&mut self.has_guessed, true) {
-            self.analysis.reset(&self.trail);
             self.branching.reset(&self.trail, self.member as u64);
         }
         self.work.guesses += 1;
-        self.trail.guess(self.branching.choose(&self.trail, self.schedule.polarity()));
+        self.trail.guess(self.branching.choose(&self.trail, self.schedule.style));
         Ok(None)
     }
 

@@ -2,61 +2,75 @@
 //!
 //! Invariant: placing a candidate removes all its rivals at once. So no group ever holds two
 //! placements, and a group's only way to fail is to run out of candidates.
+//!
+//! A *step* is any true literal but such a removal. Only steps have reasons of their own.
+
+use bytemuck::Zeroable;
 
 use super::clauses::ClauseRef;
-use super::literal::{Candidate, Group, Level, Literal, Table};
-use super::problem::{Problem, Seats};
+use super::literal::{Candidate, Group, Level, Literal};
+use super::problem::{BOX, CELL, COLUMN, Problem, ROW, Seats};
+use super::table::{ByCandidate, ByGroup, ByLiteral, GROUPS, List};
 use crate::solver::bits::ones;
 
 /// Two spare bits, set in the mask of a group that has its placement, so that it never looks like
 /// a group with one candidate left.
 const FILLED: u32 = 0b11 << 30;
+/// The first guesses have so many consequences that copying every mask beats undoing each.
+const COPIED_LEVELS: usize = 24;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
 #[repr(u8)]
 pub enum Truth {
-    #[default]
-    Open,
-    True,
-    False,
+    Open = 0,
+    True = 1,
+    False = 2,
 }
 
-/// Why a literal is true.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Why a step is true.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
+#[repr(u8)]
 pub enum Reason {
     /// A guess or, at level 0, a fact that needs no explanation.
-    #[default]
-    None,
-    /// Removed, because this rival was placed.
-    Rival(Candidate),
+    None = 0,
     /// Placed, because the rest of this group was removed.
     Group(Group),
     /// The rest of this clause is false.
     Clause(ClauseRef),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(4))]
 pub struct Cause {
-    pub reason: Reason,
+    /// The rival whose placement removed this candidate, or else the candidate itself.
+    pub step: Candidate,
     pub level: Level,
 }
 
-#[derive(Default)]
+/// The lengths of the trail's lists before a guess.
+#[derive(Clone, Copy, Zeroable)]
+struct Fork {
+    literals: u16,
+    steps: u16,
+}
+
+#[derive(Zeroable)]
 pub struct Trail {
     pub problem: Problem,
-    pub truth: Table<Literal, Truth>,
-    pub causes: Table<Candidate, Cause>,
-    /// The true literals, oldest first.
-    pub literals: Vec<Literal>,
+    pub truth: ByLiteral<Truth>,
+    pub causes: ByCandidate<Cause>,
+    pub reasons: ByCandidate<Reason>,
+    /// The true literals, and the steps among them, oldest first.
+    pub literals: List<Literal>,
+    pub steps: List<Literal>,
     /// How many of `literals` the learned clauses have been checked against.
     pub checked: usize,
-    /// Where in `literals` each guess stands.
-    guesses: Vec<usize>,
-    /// The candidates of each group that are not removed.
-    left: Table<Group, u32>,
-    /// The first `narrowed_len` groups here fell to one candidate or none, in that order.
-    narrowed: Vec<Group>,
-    narrowed_len: usize,
+    forks: List<Fork>,
+    /// The candidates of each group that are not removed, now and before the first guesses.
+    left: ByGroup<u32>,
+    left_at_level: [ByGroup<u32>; COPIED_LEVELS],
+    /// Groups that fell to one candidate or none, in that order. Each enters at most twice.
+    narrowed: List<Group, { 2 * GROUPS }>,
 }
 
 impl Trail {
@@ -64,25 +78,22 @@ impl Trail {
     pub fn reset(&mut self) {
         let candidates = self.problem.seats.len();
         self.truth.reset(2 * candidates, Truth::Open);
-        self.causes.reset(candidates, Cause::default());
-        self.literals.clear();
+        self.causes.reset(candidates, Cause::zeroed());
+        self.literals.truncate(0);
+        self.steps.truncate(0);
+        self.forks.truncate(0);
+        self.narrowed.truncate(0);
         self.checked = 0;
-        self.guesses.clear();
-        self.left.clear();
-        self.left
-            .extend(self.problem.masks.iter().map(|&mask| if mask == 0 { FILLED } else { mask }));
-        // A group enters at most twice, and each removal writes up to four past the end.
-        self.narrowed.resize(2 * self.left.len() + 4, Group(0));
-        self.narrowed_len = 0;
+        let masks = self.problem.masks.iter();
+        self.left.refill(masks.map(|&mask| if mask == 0 { FILLED } else { mask }));
         for (group, mask) in (0..).zip(self.left.iter()) {
-            self.narrowed[self.narrowed_len] = Group(group);
-            self.narrowed_len += usize::from(mask.is_power_of_two());
+            self.narrowed.push_if(mask.is_power_of_two(), Group(group));
         }
     }
 
     #[inline(always)]
     pub fn level(&self) -> Level {
-        self.guesses.len() as Level
+        self.forks.len() as Level
     }
 
     #[inline(always)]
@@ -95,13 +106,13 @@ impl Trail {
     }
 
     pub fn guesses(&self) -> impl DoubleEndedIterator<Item = Literal> {
-        self.guesses.iter().map(|&at| self.literals[at])
+        self.forks.iter().map(|fork| self.steps[usize::from(fork.steps)])
     }
 
-    /// The literals made true above `level`.
+    /// The steps above `level`, which must be below the current one.
     #[inline(always)]
-    pub fn above(&self, level: Level) -> &[Literal] {
-        self.guesses.get(usize::from(level)).map_or(&[], |&start| &self.literals[start..])
+    pub fn steps_above(&self, level: Level) -> &[Literal] {
+        self.steps.split_at(self.forks[usize::from(level)].steps.into()).1
     }
 
     /// The bits of a group's candidates that are not removed, unless it has its placement.
@@ -111,8 +122,8 @@ impl Trail {
     }
 
     pub fn grid(&self) -> Vec<u8> {
-        let mut grid = self.problem.givens.clone();
-        for literal in self.literals.iter().filter(|literal| literal.is_placement()) {
+        let mut grid = self.problem.givens.to_vec();
+        for literal in self.steps.iter().filter(|literal| literal.is_placement()) {
             let (cell, value) = self.problem.cell_and_value(literal.candidate());
             grid[cell] = value;
         }
@@ -129,47 +140,54 @@ impl Trail {
 
     #[inline(always)]
     pub fn guess(&mut self, literal: Literal) {
-        self.guesses.push(self.literals.len());
+        if let Some(copy) = self.left_at_level.get_mut(self.forks.len()) {
+            copy.refill(self.left.iter().copied());
+        }
+        self.forks.push(Fork { literals: self.literals.len() as u16, steps: self.steps.len() as u16 });
         self.assign(literal, Reason::None);
     }
 
-    /// Makes an open literal true.
+    /// Makes an open literal true, as a step.
     #[inline(always)]
     pub fn assign(&mut self, literal: Literal, reason: Reason) {
-        let cause = Cause { reason, level: self.level() };
-        if literal.is_placement() {
-            self.place(literal.candidate(), cause);
-        } else {
-            self.remove(literal.candidate(), cause);
+        let candidate = literal.candidate();
+        let cause = Cause { step: candidate, level: self.level() };
+        self.reasons[candidate] = reason;
+        self.steps.push(literal);
+        if !literal.is_placement() {
+            return self.remove(candidate, cause, [CELL, ROW, COLUMN, BOX]);
+        }
+        self.record(literal, cause);
+        let seats = self.problem.seats[candidate];
+        seats.groups.iter().for_each(|&group| self.left[group] |= FILLED);
+        self.clear_group(seats, CELL, cause, [ROW, COLUMN, BOX]);
+        self.clear_group(seats, BOX, cause, [CELL, ROW, COLUMN]);
+        self.clear_group(seats, ROW, cause, [CELL, COLUMN, BOX]);
+        self.clear_group(seats, COLUMN, cause, [CELL, ROW, BOX]);
+    }
+
+    /// Removes the rivals in one group of a placed candidate.
+    #[inline(always)]
+    fn clear_group(&mut self, seats: Seats, kind: usize, cause: Cause, other_kinds: [usize; 3]) {
+        let (group, filled) = (seats.groups[kind], FILLED | 1 << seats.bits[kind]);
+        for rival in ones(std::mem::replace(&mut self.left[group], filled) ^ filled) {
+            self.remove(self.problem.member(group, rival), cause, other_kinds);
         }
     }
 
     #[inline(always)]
-    fn place(&mut self, candidate: Candidate, cause: Cause) {
-        self.record(candidate.placed(), cause);
+    fn remove<const N: usize>(&mut self, candidate: Candidate, cause: Cause, kinds: [usize; N]) {
         let Seats { groups, bits } = self.problem.seats[candidate];
-        groups.iter().for_each(|&group| self.left[group] |= FILLED);
-        let cause = Cause { reason: Reason::Rival(candidate), ..cause };
-        for (group, bit) in groups.into_iter().zip(bits) {
-            for rival in ones(self.left[group] ^ FILLED ^ (1 << bit)) {
-                self.remove(self.problem.member(group, rival), cause);
-            }
+        // All loads come before all stores, so that the processor need not guess whether they meet.
+        let mut masks = [0; N];
+        for (mask, kind) in masks.iter_mut().zip(kinds) {
+            *mask = self.left[groups[kind]] ^ (1 << bits[kind]);
         }
-    }
-
-    #[inline(always)]
-    fn remove(&mut self, candidate: Candidate, cause: Cause) {
         self.record(candidate.removed(), cause);
-        let Seats { groups, bits } = self.problem.seats[candidate];
-        // Always write and sometimes advance: a branch here could not be predicted.
-        let (queue, mut added) = (&mut self.narrowed[self.narrowed_len..][..4], 0);
-        for (group, bit) in groups.into_iter().zip(bits) {
-            let left = self.left[group] ^ (1 << bit);
-            self.left[group] = left;
-            queue[added] = group;
-            added += usize::from(left & left.wrapping_sub(1) == 0);
+        for (mask, kind) in masks.into_iter().zip(kinds) {
+            self.left[groups[kind]] = mask;
+            self.narrowed.push_if(mask & mask.wrapping_sub(1) == 0, groups[kind]);
         }
-        self.narrowed_len += added;
     }
 
     #[inline(always)]
@@ -185,38 +203,44 @@ impl Trail {
     #[inline(always)]
     pub fn place_singles(&mut self) -> Result<(), Group> {
         let mut next = 0;
-        while next < self.narrowed_len {
-            let group = self.narrowed[next];
+        while let Some(&group) = self.narrowed.get(next) {
             next += 1;
             match self.open_bits(group) {
                 None => {}
                 Some(0) => return Err(group),
                 Some(left) => {
                     let single = self.problem.member(group, left.trailing_zeros() as usize);
-                    self.place(single, Cause { reason: Reason::Group(group), level: self.level() });
+                    self.assign(single.placed(), Reason::Group(group));
                 }
             }
         }
-        self.narrowed_len = 0;
+        self.narrowed.truncate(0);
         Ok(())
     }
 
     /// Undoes everything above `level`, which must be below the current one.
     #[inline(always)]
     pub fn backtrack(&mut self, level: Level) {
-        let kept = self.guesses[usize::from(level)];
-        for &literal in &self.literals[kept..] {
-            self.truth[literal] = Truth::Open;
-            self.truth[!literal] = Truth::Open;
-            let Seats { groups, bits } = self.problem.seats[literal.candidate()];
-            // A group's placement is the newest change to it, so any undoing unfills it.
-            for (group, bit) in groups.into_iter().zip(bits) {
-                self.left[group] = (self.left[group] | (1 << bit)) & !FILLED;
+        let Fork { literals, steps } = self.forks[usize::from(level)];
+        let undone = self.literals.split_at(literals.into()).1;
+        for candidate in undone.iter().map(|literal| literal.candidate()) {
+            self.truth[candidate.placed()] = Truth::Open;
+            self.truth[candidate.removed()] = Truth::Open;
+        }
+        if let Some(copy) = self.left_at_level.get(usize::from(level)) {
+            self.left.copy_from_slice(copy);
+        } else {
+            for Seats { groups, bits } in undone.iter().map(|l| self.problem.seats[l.candidate()]) {
+                // A group's placement is the newest change to it, so any undoing unfills it.
+                for (group, bit) in groups.into_iter().zip(bits) {
+                    self.left[group] = (self.left[group] | (1 << bit)) & !FILLED;
+                }
             }
         }
-        self.literals.truncate(kept);
-        self.guesses.truncate(level.into());
-        self.checked = self.checked.min(kept);
-        self.narrowed_len = 0;
+        self.literals.truncate(literals.into());
+        self.steps.truncate(steps.into());
+        self.forks.truncate(level.into());
+        self.checked = self.checked.min(literals.into());
+        self.narrowed.truncate(0);
     }
 }

@@ -1,0 +1,88 @@
+//! Limits and timers on connections.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use sudoku_service::proto::{Grid, Verdict};
+use tonic::Code;
+
+use crate::server::{PATIENCE, Server, wait_until};
+use crate::{calls::*, wire};
+
+const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+
+/// Whether the server closes a connection that says `greeting` and then nothing.
+pub fn is_closed_after(server: &Server, greeting: &[u8]) -> bool {
+    let mut socket = TcpStream::connect(&server.address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    _ = socket.write_all(greeting);
+    let ending = socket.read_to_end(&mut Vec::new());
+    !ending.is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn streams_on_a_connection_are_limited() {
+    let server = Server::start("");
+    let sender = wire::connect(&server, 1 << 20).await;
+    wait_until(|| sender.current_max_send_streams() == 1024);
+}
+
+#[test]
+fn a_connection_that_keeps_making_the_server_reset_streams_is_closed() {
+    // Each frame opens a stream with a request that has a method and nothing else.
+    let headers = |stream: u32| [&[0, 0, 1, 1, 5][..], &stream.to_be_bytes(), &[0x83]].concat();
+    let frames: Vec<u8> = (1..4000).step_by(2).flat_map(headers).collect();
+    assert!(is_closed_after(&Server::start("--keepalive 1h"), &[PREFACE, &frames].concat()));
+}
+
+#[test]
+fn a_caller_that_does_not_answer_pings_is_dropped() {
+    assert!(is_closed_after(&Server::start("--keepalive 100ms"), PREFACE));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stream_outlives_many_pings() {
+    let server = Server::start("--threads 1 --keepalive 700ms");
+    let request = sudoku_service::proto::SolveRequest { time_limit: millis(3000), ..solve_request(endless()) };
+    let (_, outcome) = finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
+    assert_eq!(outcome.verdict(), Verdict::TimedOut);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn unread_progress_does_not_make_a_client_close_its_connection() {
+    let server = Server::start("--threads 1");
+    let client = server.client();
+    let request = sudoku_service::proto::SolveRequest { time_limit: millis(3000), ..solve_request(endless()) };
+    let unread = solve(&client, request).await.unwrap();
+    assert_eq!(server.next_log("call")["status"], "OK");
+    assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap().verdict(), Verdict::Unique);
+    assert_eq!(finish(unread).await.unwrap().1.verdict(), Verdict::TimedOut);
+}
+
+/// Without `TCP_NODELAY`, an outcome waits 40 ms for the delayed acknowledgement of its progress.
+#[tokio::test]
+async fn small_messages_are_not_held_back() {
+    let server = Server::start("");
+    let (client, mut times) = (server.client(), Vec::new());
+    for _ in 0..40 {
+        let start = Instant::now();
+        finish(solve(&client, solve_request(message(&crate::puzzles::parse(&".".repeat(100))))).await.unwrap()).await.unwrap();
+        times.push(start.elapsed());
+    }
+    assert!(times[20..].iter().any(|&time| time < Duration::from_millis(35)), "{times:?}");
+}
+
+#[tokio::test]
+async fn bytes_that_are_not_a_message_fail_their_call_alone() {
+    let server = Server::start("");
+    let sender = wire::connect(&server, 1 << 20).await;
+    let good = wire::framed(&check_request(Grid::of_text(EASY)));
+    for (method, body, code) in [
+        ("CheckUnique", vec![0, 0, 0, 0, 2, 0xff, 0xff], Code::Internal),
+        ("Guess", good.clone(), Code::Unimplemented),
+        ("CheckUnique", good, Code::Ok),
+    ] {
+        assert_eq!(wire::status(wire::call(&sender, wire::head(method, &[]), body).await).await, code);
+    }
+}
