@@ -8,6 +8,7 @@ mod connect;
 mod draw;
 mod flags;
 mod input;
+mod json;
 mod progress;
 mod report;
 mod retry;

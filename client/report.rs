@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use anstream::{AutoStream, ColorChoice, adapter::strip_str};
 use indicatif::HumanCount;
 use parking_lot::Mutex;
-use serde::Serialize;
 use sudoku_service::proto::Verdict::{
     self, Multiple, NoSolution, Solved, TimedOut, Unique, Unspecified,
 };
@@ -14,7 +13,7 @@ use sudoku_service::proto::Verdict::{
 use crate::answer::{Answer, Entry};
 use crate::draw::{self, Marked};
 use crate::flags::{Flags, Format, Task};
-use crate::{progress::Progress, words};
+use crate::{json, progress::Progress, words};
 
 /// The rest are counted in the summary, and each is still in the output.
 const WARNINGS_SHOWN: u64 = 20;
@@ -88,7 +87,7 @@ impl Report {
             }
             match self.last_format {
                 Format::Line => line(&entry, &mut self.output),
-                Format::Json => json(&entry, &mut self.output)?,
+                Format::Json => json::write(&entry, &mut self.output)?,
                 Format::Grid => self.grid(&entry),
             }
             self.warn(&entry);
@@ -190,50 +189,4 @@ fn line(entry: &Entry, output: &mut Vec<u8>) {
     output.push(b'\t');
     output.extend_from_slice(entry.verdict().word().as_bytes());
     output.push(b'\n');
-}
-
-#[derive(Serialize)]
-struct JsonEntry<'a> {
-    file: &'a str,
-    line: u64,
-    r#box: Option<[usize; 2]>,
-    verdict: &'a str,
-    puzzle: Option<&'a [u8]>,
-    solution: Option<&'a [u8]>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    symbols: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    other_solution: Option<&'a [u8]>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    conflicts: Vec<JsonConflict>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a str>,
-}
-
-#[derive(Serialize)]
-struct JsonConflict {
-    value: u8,
-    unit: &'static str,
-    cells: Vec<usize>,
-}
-
-fn json(entry: &Entry, output: &mut Vec<u8>) -> io::Result<()> {
-    let answer = entry.answer.as_ref().ok();
-    let conflicts = answer.map(Answer::conflicts).unwrap_or_default().into_iter();
-    let object = JsonEntry {
-        file: entry.file,
-        line: entry.line,
-        r#box: answer.map(|answer| [answer.notation.shape.rows(), answer.notation.shape.columns()]),
-        verdict: entry.verdict().word(),
-        puzzle: answer.map(|answer| answer.puzzle),
-        solution: answer.and_then(|answer| answer.solution),
-        symbols: answer.and_then(|answer| answer.notation.symbols.characters()),
-        other_solution: answer.and_then(|answer| answer.other_solution),
-        conflicts: conflicts
-            .map(|c| JsonConflict { value: c.value, unit: c.unit.name(), cells: c.cells })
-            .collect(),
-        error: entry.answer.as_ref().err().copied(),
-    };
-    serde_json::to_writer(&mut *output, &object)?;
-    output.write_all(b"\n")
 }

@@ -88,7 +88,7 @@ impl<'a> Puzzles<'a> {
     /// Checks that `cells` holds whole puzzles, and the range of their values.
     pub fn new(shape: Shape, cells: &'a [u8]) -> Result<Self, GridError> {
         let (size, count) = (shape.size(), shape.cell_count());
-        if cells.len() % count != 0 {
+        if !cells.len().is_multiple_of(count) {
             return Err(GridError::CellCount { found: cells.len() % count, size });
         }
         // The maximum vectorises; a search that stops early does not.

@@ -66,7 +66,7 @@ impl Shape {
             _ if !SIZES.contains(&size) => Err(ShapeError::Size(size)),
             Some(shape) if shape.size() == size => Ok(shape),
             Some(shape) => Err(ShapeError::Misfit(shape, size)),
-            None => match (2..=size.isqrt()).rfind(|rows| size % rows == 0) {
+            None => match (2..=size.isqrt()).rfind(|rows| size.is_multiple_of(*rows)) {
                 Some(rows) => Self::new(rows, size / rows),
                 None => Err(ShapeError::Prime(size)),
             },

@@ -37,7 +37,10 @@ pub enum Doubt {
 }
 
 pub fn classify(text: &str, options: &Options) -> Line {
-    let uncommented = text.split('#').next().unwrap_or_default();
+    // A # that touches a cell may be a stray, and must not hide the rest of its line.
+    let starts_word = |&at: &usize| text[..at].chars().next_back().is_none_or(is_punctuation);
+    let comment = text.match_indices('#').map(|(at, _)| at).find(starts_word);
+    let uncommented = &text[..comment.unwrap_or(text.len())];
     let uncommented = uncommented.split(" //").next().unwrap_or_default();
     let trimmed = uncommented.trim();
     if trimmed.starts_with("//") || trimmed.is_empty() && uncommented.len() < text.len() {
@@ -180,7 +183,8 @@ fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
         // A sentence can fit a large alphabet, but it has few blanks and repeats its letters.
         let mut uses = [0usize; 27];
         marks.iter().filter_map(|mark| mark.letter()).for_each(|letter| uses[letter] += 1);
-        let allowed = length.div_ceil(implied_size(marks));
+        let is_tiny_puzzle = marks.iter().all(|&mark| is_small(mark, length.isqrt(), options));
+        let allowed = if is_tiny_puzzle { length } else { length.div_ceil(implied_size(marks)) };
         let repeats: usize = uses.iter().map(|uses| uses.saturating_sub(allowed)).sum();
         return 5 * blanks < length && repeats > 1 + length / 64;
     }

@@ -71,7 +71,7 @@ impl Lanes {
                 return ControlFlow::Continue(());
             }
             rounds = rounds.wrapping_add(1);
-            if rounds % ROUNDS_PER_OBSERVATION == 0 {
+            if rounds.is_multiple_of(ROUNDS_PER_OBSERVATION) {
                 self.report(batch)?;
             }
 

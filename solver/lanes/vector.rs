@@ -43,7 +43,7 @@ pub fn transpose_halves<S: Simd>(rows: [u16x16<S>; 8]) -> [u16x16<S>; 8] {
 fn riffle<S: Simd>(rows: [u16x16<S>; 8]) -> [u16x16<S>; 8] {
     each_of!(8, |i| {
         let (a, b): ((u16x8<S>, _), _) = (rows[i / 2].split(), rows[i / 2 + 4].split());
-        if i % 2 == 0 {
+        if i.is_multiple_of(2) {
             a.0.zip_low(b.0).combine(a.1.zip_low(b.1))
         } else {
             a.0.zip_high(b.0).combine(a.1.zip_high(b.1))

@@ -112,7 +112,8 @@ impl Analysis {
                 let Cause { step, level } = trail.causes[candidate];
                 let is_current = level == current;
                 let blamed = std::hint::select_unpredictable(is_current, step, candidate);
-                let is_new = std::mem::replace(&mut self.marks[blamed], Mark::Covered) == Mark::None;
+                let is_new =
+                    std::mem::replace(&mut self.marks[blamed], Mark::Covered) == Mark::None;
                 self.marked.push_if(is_new, blamed);
                 self.earlier.push_if(is_new & !is_current & (level > 0), literal);
                 self.involved.push_if(blamed != candidate, candidate);

@@ -18,7 +18,8 @@ pub fn propagate(trail: &mut Trail, clauses: &mut Clauses) -> Result<(), Reason>
         let run = trail.checked..trail.literals.len().min(trail.checked + RUN);
         let mut watched = 0u64;
         for index in run.clone().rev() {
-            watched = watched << 1 | u64::from(!clauses.watching(!trail.literals[index]).is_empty());
+            watched =
+                watched << 1 | u64::from(!clauses.watching(!trail.literals[index]).is_empty());
         }
         while watched != 0 {
             let falsified = !trail.literals[run.start + watched.trailing_zeros() as usize];

@@ -59,7 +59,7 @@ fn run_team(puzzle: &Grid, known: &[Vec<u8>], members: usize, random: &mut Rng) 
 #[test]
 fn every_clause_and_pruning_allows_every_unrecorded_solution() {
     let (random, mut backtracks) = (&mut Rng::with_seed(1), 0);
-    for shape in ["3x3", "2x5", "1x8", "2x4", "3x3", "1x7"].repeat(6) {
+    for shape in ["3x3", "2x5", "1x8", "3x4", "5x2", "1x9"].repeat(5) {
         for puzzle in family(shape.parse().unwrap(), 100, 8, random) {
             let known = oracle(&puzzle, 12);
             for members in [1, 3] {
@@ -175,8 +175,8 @@ fn a_shortage_behind_guesses_does_not_stall_the_search() {
     let (one, other) = (3 * 25 + 23, 25 + 24);
     let in_last_box = (25..125).filter(|&cell| cell % 25 >= 20 && cell != one && cell != other);
     let free: Vec<usize> = in_last_box.filter(|&cell| cells[cell] == 0).collect();
-    free.into_iter().zip(14..=20).for_each(|(cell, value)| cells[cell] = value);
-    for (row, value) in (5..).zip([12, 13, 21, 22, 23, 24, 25]) {
+    free.into_iter().zip(14..=22).for_each(|(cell, value)| cells[cell] = value);
+    for (row, value) in (5..).zip([12, 13, 23, 24, 25]) {
         cells[row * 25 + 23] = value;
         cells[(row + 10) * 25 + 24] = if value < 21 { value - 2 } else { value };
     }

@@ -143,7 +143,8 @@ impl Trail {
         if let Some(copy) = self.left_at_level.get_mut(self.forks.len()) {
             copy.refill(self.left.iter().copied());
         }
-        self.forks.push(Fork { literals: self.literals.len() as u16, steps: self.steps.len() as u16 });
+        self.forks
+            .push(Fork { literals: self.literals.len() as u16, steps: self.steps.len() as u16 });
         self.assign(literal, Reason::None);
     }
 

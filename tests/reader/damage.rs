@@ -13,11 +13,17 @@ fn damage_is_reported_in_its_place() {
         (PUZZLE[..40].to_owned(), "3: line has 40 cells"),
         (PUZZLE.replacen('7', "?", 1), "3: '?' in row 1, column 5"),
         (grid[..8].concat(), "3: grid has 8 of the 9 rows"),
-        (grid.concat().replace("6..195...", "6..195.."), "4: row has 8 cells, the other rows have 9"),
+        (
+            grid.concat().replace("6..195...", "6..195.."),
+            "4: row has 8 cells, the other rows have 9",
+        ),
         (grid.concat().replace("195", "1l5"), "4: 'l' in row 2, column 5"),
         (grid.concat() + &grid[1..].concat(), "3: 17 rows of 9 cells"),
         ("1".repeat(LINE_LIMIT + 1), "3: line is longer than 1 MiB"),
-        (("1 .".to_owned() + &" .".repeat(34) + "\n").repeat(36), "3: a 36x36 grid is not supported"),
+        (
+            ("1 17 36".to_owned() + &" .".repeat(33) + "\n").repeat(36),
+            "3: a 36x36 grid is not supported",
+        ),
         ("123 45 6 789 12 3 456 78 9\n".repeat(9), "3: pencilmarks"),
     ];
     for (damaged, message) in cases {
@@ -37,7 +43,10 @@ fn no_lost_or_changed_character_goes_unnoticed() {
                 // A line that starts with # is a comment.
                 let is_comment = damaged.starts_with('#') && damaged.lines().count() == 1;
                 let faults = found.iter().filter(|entry| entry.contains(": ")).count();
-                assert!(found.len() == faults + 2 && (faults > 0 || is_comment), "{damaged}{found:?}");
+                assert!(
+                    found.len() == faults + 2 && (faults > 0 || is_comment),
+                    "{damaged}{found:?}"
+                );
             }
         }
     }

@@ -33,7 +33,9 @@ impl Alphabet {
             Self::DecimalFromZero if size > 9 => (i32::from(value) - 1).to_string(),
             _ if value == 0 => blank.to_owned(),
             Self::Decimal | Self::DecimalFromZero => value.to_string(),
-            Self::FromZero if size > 9 => format!("{}", char::from_digit(u32::from(value) - 1, 36).unwrap()),
+            Self::FromZero if size > 9 => {
+                format!("{}", char::from_digit(u32::from(value) - 1, 36).unwrap())
+            }
             Self::DigitsThenLetters | Self::FromZero => one_line(&[value]),
             Self::Letters => char::from(b'A' + value - 1).to_string(),
             Self::SmallLetters => char::from(b'a' + value - 1).to_string(),
@@ -60,7 +62,8 @@ impl Layout {
     fn print(self, grid: &Grid, alphabet: Alphabet, blank: &str) -> String {
         let (shape, size) = (grid.shape(), grid.shape().size());
         let blank = if matches!(self, Self::Sheet(_)) { "" } else { blank };
-        let cells: Vec<String> = grid.cells().iter().map(|&value| alphabet.show(value, size, blank)).collect();
+        let cells: Vec<String> =
+            grid.cells().iter().map(|&value| alphabet.show(value, size, blank)).collect();
         let gap = if cells.iter().any(|cell| cell.len() > 1) { " " } else { "" };
         let rows = |gap: &str| cells.chunks(size).map(|row| row.join(gap) + "\n").collect();
         match self {
@@ -68,11 +71,18 @@ impl Layout {
             Self::Rows => rows(gap),
             Self::Spaced => rows(" "),
             Self::Sheet(delimiter) => rows(delimiter),
-            Self::Json => serde_json::to_string(&cells.chunks(size).collect::<Vec<_>>()).unwrap() + "\n",
+            Self::Json => {
+                serde_json::to_string(&cells.chunks(size).collect::<Vec<_>>()).unwrap() + "\n"
+            }
             Self::Boxed => {
-                let rule = format!("+{}", "-".repeat(3 * shape.columns() + 1)).repeat(shape.rows()) + "+\n";
-                let stack = |cells: &[String]| cells.iter().fold("|".to_owned(), |s, c| s + &format!("{c:>3}")) + " ";
-                let row = |row: &[String]| row.chunks(shape.columns()).map(stack).collect::<String>() + "|\n";
+                let rule = format!("+{}", "-".repeat(3 * shape.columns() + 1)).repeat(shape.rows())
+                    + "+\n";
+                let stack = |cells: &[String]| {
+                    cells.iter().fold("|".to_owned(), |s, c| s + &format!("{c:>3}")) + " "
+                };
+                let row = |row: &[String]| {
+                    row.chunks(shape.columns()).map(stack).collect::<String>() + "|\n"
+                };
                 let band = |band: &[String]| band.chunks(size).map(row).collect::<String>() + &rule;
                 rule.clone() + &cells.chunks(size * shape.rows()).map(band).collect::<String>()
             }

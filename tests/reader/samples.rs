@@ -12,18 +12,21 @@ fn boxed([top, rule, bottom]: [&str; 3], bar: &str, gap: &str) -> String {
         let side = if top.is_empty() { "" } else { bar };
         format!("{side}{gap}{}{gap}{side}\n", stacks.join(&format!("{gap}{bar}{gap}")))
     };
-    let bands: Vec<String> = rows(PUZZLE, "").chunks(3).map(|band| band.iter().map(row).collect()).collect();
+    let bands: Vec<String> =
+        rows(PUZZLE, "").chunks(3).map(|band| band.iter().map(row).collect()).collect();
     format!("{top}\n{}{bottom}\n", bands.join(&format!("{rule}\n")))
 }
 
 fn matrix(cell: impl Fn(char) -> String) -> String {
-    let row = |row: &String| format!("[{}]", row.trim().chars().map(&cell).collect::<Vec<_>>().join(","));
+    let row =
+        |row: &String| format!("[{}]", row.trim().chars().map(&cell).collect::<Vec<_>>().join(","));
     format!("[{}]", rows(PUZZLE, "").iter().map(row).collect::<Vec<_>>().join(",\n"))
 }
 
 /// Each sample, and how many times it holds `PUZZLE`.
 fn samples() -> Vec<(String, usize)> {
-    let (p, s, zeros, grid) = (PUZZLE, SOLUTION, PUZZLE.replace('.', "0"), rows(PUZZLE, "").concat());
+    let (p, s, zeros, grid) =
+        (PUZZLE, SOLUTION, PUZZLE.replace('.', "0"), rows(PUZZLE, "").concat());
     let numbers = matrix(|cell| cell.to_string().replace('.', "0"));
     let sheet = |delimiter| rows(PUZZLE, delimiter).concat().replace('.', "");
     let mut samples = vec![
@@ -33,7 +36,12 @@ fn samples() -> Vec<(String, usize)> {
         (format!("quizzes,solutions\n{zeros},{s}\n{zeros},{s}\n"), 2),
         (format!("id;solution;puzzle;rating\n1;\"{s}\";\"{p}\";2,5\n"), 1),
         (format!("{s}\t{p}\n"), 1),
-        (format!("<?xml version=\"1.0\"?>\n<opensudoku>\n<name>Easy</name>\n<game data=\"{zeros}\" />\n</opensudoku>\n"), 1),
+        (
+            format!(
+                "<?xml version=\"1.0\"?>\n<opensudoku>\n<name>Easy</name>\n<game data=\"{zeros}\" />\n</opensudoku>\n"
+            ),
+            1,
+        ),
         (format!("Grid 01\n{0}Grid 02\n{0}", grid.replace('.', "0")), 2),
         (format!("3 3\n{}", rows(&zeros, " ").concat()), 1),
         (format!("#AAn author\n#DA description\n[Puzzle]\n{grid}"), 1),
@@ -43,7 +51,18 @@ fn samples() -> Vec<(String, usize)> {
         (boxed(["", "------+-------+------", ""], "|", " "), 1),
         (boxed(["", "", ""], "", " "), 1),
         (boxed(["*-----------*", "|---+---+---|", "*-----------*"], "|", "").repeat(2), 2),
-        (boxed([".-------.-------.-------.", ":-------+-------+-------:", "'-------'-------'-------'"], "|", " "), 1),
+        (
+            boxed(
+                [
+                    ".-------.-------.-------.",
+                    ":-------+-------+-------:",
+                    "'-------'-------'-------'",
+                ],
+                "|",
+                " ",
+            ),
+            1,
+        ),
         (boxed(["╔═══╦═══╦═══╗", "╠═══╬═══╬═══╣", "╚═══╩═══╩═══╝"], "║", ""), 1),
         (format!("Puzzle,Givens,Difficulty,\n{p},30,Easy,\n"), 1),
         (sheet(","), 1),
@@ -53,7 +72,12 @@ fn samples() -> Vec<(String, usize)> {
         (matrix(|cell| format!("\"{cell}\"")), 1),
         (matrix(|cell| cell.to_string().replace('.', "null")), 1),
         (format!("[{numbers}, {numbers}]"), 2),
-        (format!("{{\"name\": \"One\", \"size\": 9, \"board\": {numbers}, \"solution\": \"{s}\"}}"), 1),
+        (
+            format!(
+                "{{\"name\": \"One\", \"size\": 9, \"board\": {numbers}, \"solution\": \"{s}\"}}"
+            ),
+            1,
+        ),
         (format!("{{\"puzzle\": \"{p}\"}}\n{{\"puzzle\": \"{p}\"}}\n"), 2),
     ];
     for blank in ["-", "_", "*", "+", "0", "X", "x"] {
@@ -66,7 +90,9 @@ fn samples() -> Vec<(String, usize)> {
 #[test]
 fn every_layout_reads_the_same_however_it_was_saved() {
     for (text, count) in samples() {
-        let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+        let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+        };
         let saved: [Vec<u8>; 8] = [
             text.clone().into(),
             text.replace('\n', "\r\n").into(),
@@ -89,15 +115,21 @@ fn the_examples_in_the_docs_all_read() {
     let examples: Vec<&str> = blocks.map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() > 5);
     for example in examples {
-        assert!(read_with(example, &Options::default()).iter().all(|(_, entry)| entry.is_ok()), "{example}");
+        assert!(
+            read_with(example, &Options::default()).iter().all(|(_, entry)| entry.is_ok()),
+            "{example}"
+        );
     }
 }
 
 #[test]
 fn the_option_wins_over_borders_and_borders_over_the_default() {
     let plain = "12....\n".to_owned() + &"......\n".repeat(5);
-    let drawn = "12|..|..\n".to_owned() + &"..|..|..\n".repeat(2) + "--+--+--\n" + &"..|..|..\n".repeat(3);
-    for (text, option, boxes, is_assumed) in [(&plain, "", "2x3", true), (&drawn, "", "3x2", false), (&drawn, "1x6", "1x6", false)] {
+    let drawn =
+        "12|..|..\n".to_owned() + &"..|..|..\n".repeat(2) + "--+--+--\n" + &"..|..|..\n".repeat(3);
+    for (text, option, boxes, is_assumed) in
+        [(&plain, "", "2x3", true), (&drawn, "", "3x2", false), (&drawn, "1x6", "1x6", false)]
+    {
         let options = Options { shape: option.parse().ok(), symbols: None };
         let (_, notation) = read_with(text, &options).remove(0).1.unwrap();
         assert_eq!((&*notation.shape.to_string(), notation.shape_assumed), (boxes, is_assumed));
@@ -112,17 +144,20 @@ fn a_row_of_dashes_is_empty_unless_it_must_be_a_border() {
 
 #[test]
 fn above_9x9_zero_is_a_value_only_beside_another_blank_and_without_the_top_symbol() {
-    let start = |cells: &str, blank: &str| read(cells.to_owned() + &blank.repeat(256 - cells.len())).remove(0);
-    assert!(start("0F", ".").starts_with("1G."));
+    let start = |cells: &str, blank: &str| {
+        read(cells.to_owned() + &blank.repeat(256 - cells.len())).remove(0)
+    };
+    assert!(start("03F", ".").starts_with("14G."));
     assert!(start("1F", ".").starts_with("1F."));
     assert!(start("1F", "0").starts_with("1F."));
-    assert!(start("0G", ".").starts_with(".G."));
-    assert!(start("00F", ".").contains("--symbols 0123456789ABCDEF"));
+    assert!(start("03G", ".").starts_with(".3G."));
+    assert!(start("003F", ".").contains("--symbols 0123456789ABCDEF"));
     assert!(read("0123456789ABCDEF".repeat(16))[0].contains("--symbols"));
 }
 
 #[test]
 fn a_blank_that_touches_a_number_is_a_cell() {
-    let text = " 1  .10  .  .  .  .  .  .  .\n".to_owned() + &" .  .  .  .  .  .  .  .  .  .\n".repeat(9);
+    let text =
+        " 1  .10  .  .  .  .  .  .  .\n".to_owned() + &" .  .  .  .  .  .  .  .  .  .\n".repeat(9);
     assert!(read(text)[0].starts_with("1.A......."));
 }

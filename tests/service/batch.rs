@@ -16,20 +16,27 @@ async fn each_request_gets_its_answers_in_order() {
     let (server, random) = (Server::start("--threads 3"), &mut Rng::with_seed(1));
     let sets = [("3x3", 1500), ("2x5", 9), ("2x2", 300), ("3x3", 1), ("3x2", 70)]
         .map(|(shape, count)| family(shape.parse().unwrap(), 20, count, random));
-    let (responses, ending) = batch(&server.client(), sets.iter().map(|set| batch_request(set)).collect()).await;
+    let (responses, ending) =
+        batch(&server.client(), sets.iter().map(|set| batch_request(set)).collect()).await;
     assert_eq!((responses.len(), ending.is_ok()), (sets.len(), true));
     for (set, response) in sets.iter().zip(responses) {
         let length = set[0].cells().len();
         let mut others = response.other_solutions.chunks(length);
         assert!(response.verdicts().eq(set.iter().map(|puzzle| oracle_verdict(puzzle).into())));
         assert_eq!(response.solutions.len(), set.len() * length);
-        for ((puzzle, verdict), solution) in set.iter().zip(response.verdicts()).zip(response.solutions.chunks(length)) {
+        for ((puzzle, verdict), solution) in
+            set.iter().zip(response.verdicts()).zip(response.solutions.chunks(length))
+        {
             match verdict {
                 Verdict::NoSolution => assert_eq!(solution, vec![0; length]),
                 _ => assert!(is_solution(puzzle, solution)),
             }
             if verdict == Verdict::Multiple {
-                assert!(others.next().is_some_and(|other| other != solution && is_solution(puzzle, other)));
+                assert!(
+                    others
+                        .next()
+                        .is_some_and(|other| other != solution && is_solution(puzzle, other))
+                );
             }
         }
         assert_eq!(others.next(), None);
@@ -40,7 +47,8 @@ async fn each_request_gets_its_answers_in_order() {
 async fn one_slow_puzzle_times_out_alone() {
     let (server, slow) = (Server::start("--threads 1"), parse(ENDLESS));
     let easy = full_grid(slow.shape(), &mut Rng::with_seed(2));
-    let request = SolveBatchRequest { time_limit: millis(200), ..batch_request(&[easy.clone(), slow, easy]) };
+    let request =
+        SolveBatchRequest { time_limit: millis(200), ..batch_request(&[easy.clone(), slow, easy]) };
     let (responses, _) = batch(&server.client(), vec![request]).await;
     assert!(responses[0].verdicts().eq([Verdict::Unique, Verdict::TimedOut, Verdict::Unique]));
 }
@@ -56,10 +64,14 @@ async fn a_malformed_request_ends_the_stream_after_the_earlier_ones() {
         (SolveBatchRequest { size: 0, ..good.clone() }, "size: "),
     ];
     for (bad, cause) in cases {
-        let (responses, ending) = batch(&server.client(), vec![good.clone(), with(vec![]), bad, good.clone()]).await;
+        let (responses, ending) =
+            batch(&server.client(), vec![good.clone(), with(vec![]), bad, good.clone()]).await;
         let status = ending.unwrap_err();
         assert_eq!(responses.iter().map(|r| r.verdicts.len()).collect::<Vec<_>>(), [1, 0]);
-        assert!(status.code() == Code::InvalidArgument && status.message().contains(cause), "{status}");
+        assert!(
+            status.code() == Code::InvalidArgument && status.message().contains(cause),
+            "{status}"
+        );
     }
 }
 
@@ -73,7 +85,8 @@ async fn the_largest_response_fits_a_default_client() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_caller_that_only_writes_is_held_back_and_then_dropped() {
-    let (server, sent) = (Server::start("--threads 1 --idle-timeout 2s"), Arc::new(AtomicUsize::new(0)));
+    let (server, sent) =
+        (Server::start("--threads 1 --idle-timeout 2s"), Arc::new(AtomicUsize::new(0)));
     let (request, counter) = (batch_request(&vec![parse(EASY); 10_000]), sent.clone());
     let requests = tokio_stream::iter(std::iter::repeat(request)).map(move |request| {
         counter.fetch_add(1, Relaxed);

@@ -32,7 +32,10 @@ fn a_grid_gets_a_grid_and_a_line_gets_a_line() {
 
 #[test]
 fn the_examples_are_unique() {
-    let ran = sudoku("check --format line examples/two-dashed-grids.txt examples/9x9.txt examples/16x16.txt", "");
+    let ran = sudoku(
+        "check --format line examples/two-dashed-grids.txt examples/9x9.txt examples/16x16.txt",
+        "",
+    );
     assert_eq!((ran.code, ran.verdicts()), (0, vec!["unique"; 4]));
 }
 
@@ -43,7 +46,11 @@ fn several_solutions_get_a_warning_from_solve_and_marks_from_check() {
     assert!(solved.code == 0 && solved.err.contains("<stdin>:1: warning: more than one solution"));
     let checked = sudoku("check", puzzle);
     assert_eq!(checked.code, 1);
-    assert!(checked.out.contains("│ 1*2 │ 3*4 │") && checked.out.contains("│ 3*2 │ 1*4 │"), "{}", checked.out);
+    assert!(
+        checked.out.contains("│ 1*2 │ 3*4 │") && checked.out.contains("│ 3*2 │ 1*4 │"),
+        "{}",
+        checked.out
+    );
 }
 
 #[test]
@@ -55,7 +62,8 @@ fn repeated_givens_are_marked_and_named() {
 
 #[test]
 fn json_has_the_fields_that_apply() {
-    let rows = sudoku("check --format json", &format!("{TWO_WAYS}\n{REPEATED}\n{}", &EASY[1..])).json();
+    let rows =
+        sudoku("check --format json", &format!("{TWO_WAYS}\n{REPEATED}\n{}", &EASY[1..])).json();
     let solved = json!({
         "file": "-", "line": 1, "box": [2, 2], "verdict": "unique",
         "puzzle": [1, 2, 0, 0, 3, 4, 0, 0, 2, 1, 4, 3, 4, 3, 2, 1],
@@ -81,7 +89,13 @@ fn the_highest_exit_code_applies_and_a_bad_puzzle_costs_no_other() {
 
 #[test]
 fn bad_usage_and_missing_files_exit_with_2() {
-    for arguments in ["solve --box 9x9", "solve --time-limit 0s", "solve --symbols 11", "solve no-such-file", "solve examples"] {
+    for arguments in [
+        "solve --box 9x9",
+        "solve --time-limit 0s",
+        "solve --symbols 11",
+        "solve no-such-file",
+        "solve examples",
+    ] {
         let ran = sudoku(arguments, EASY);
         assert!(ran.code == 2 && !ran.err.is_empty(), "{arguments}");
     }
@@ -90,8 +104,10 @@ fn bad_usage_and_missing_files_exit_with_2() {
 #[test]
 fn a_mixed_collection_keeps_its_order_embedded_and_remote() {
     let (server, random) = (Server::start(""), &mut Rng::with_seed(1));
-    let sets = [("3x3", 200), ("2x3", 40), ("2x5", 12)].map(|(shape, count)| family(shape.parse().unwrap(), 20, count, random));
-    let known: Vec<_> = sets.concat().into_iter().map(|p| (Verdict::from(oracle_verdict(&p)).word(), p)).collect();
+    let sets = [("3x3", 200), ("2x3", 40), ("2x5", 12)]
+        .map(|(shape, count)| family(shape.parse().unwrap(), 20, count, random));
+    let known: Vec<_> =
+        sets.concat().into_iter().map(|p| (Verdict::from(oracle_verdict(&p)).word(), p)).collect();
     let chosen: Vec<_> = (0..9000).map(|_| random.choice(&known).unwrap()).collect();
     let input: String = chosen.iter().map(|(_, puzzle)| one_line(puzzle.cells()) + "\n").collect();
     for place in [String::new(), format!("--server {}", server.url())] {
@@ -99,7 +115,11 @@ fn a_mixed_collection_keeps_its_order_embedded_and_remote() {
         assert!(ran.verdicts().iter().eq(chosen.iter().map(|(verdict, _)| verdict)));
         for (line, (verdict, puzzle)) in ran.out.lines().zip(&chosen) {
             let cells = line.split('\t').next().unwrap();
-            assert!(if *verdict == "none" { cells == "-" } else { is_solution(puzzle, parse(cells).cells()) });
+            assert!(if *verdict == "none" {
+                cells == "-"
+            } else {
+                is_solution(puzzle, parse(cells).cells())
+            });
         }
         assert!(ran.err.lines().last().unwrap().starts_with("9,000 puzzles in "));
     }
@@ -110,7 +130,11 @@ fn a_mixed_collection_keeps_its_order_embedded_and_remote() {
 fn assumed_boxes_are_named_when_they_may_be_the_cause() {
     let tall = one_line(full_grid("3x2".parse().unwrap(), &mut Rng::with_seed(2)).cells());
     let ran = sudoku("check", &tall);
-    assert!(ran.code == 1 && ran.err.contains("2x3 boxes were assumed; try --box 3x2"), "{}", ran.err);
+    assert!(
+        ran.code == 1 && ran.err.contains("2x3 boxes were assumed; try --box 3x2"),
+        "{}",
+        ran.err
+    );
     assert_eq!(sudoku("check --box 3x2", &tall).code, 0);
 }
 
@@ -149,19 +173,28 @@ fn a_closed_pipe_ends_quietly() {
 fn control_characters_never_reach_the_terminal() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("\x1b[2J\u{9b}\x7f.txt");
-    std::fs::write(&path, ["\x1b", "\x07", "\u{9b}"].map(|stray| EASY.replacen('.', stray, 1) + "\n").concat()).unwrap();
+    std::fs::write(
+        &path,
+        ["\x1b", "\x07", "\u{9b}"].map(|stray| EASY.replacen('.', stray, 1) + "\n").concat(),
+    )
+    .unwrap();
     for format in ["grid", "line", "json"] {
         let mut client = command(CLIENT, &format!("solve --format {format}"));
         client.arg(&path);
         let ran = run(client, "");
         assert_eq!((ran.code, ran.out.matches("invalid").count()), (2, 3));
-        assert!(!(ran.out + &ran.err).contains(|c: char| c.is_control() && !"\n\t".contains(c)), "{format}");
+        assert!(
+            !(ran.out + &ran.err).contains(|c: char| c.is_control() && !"\n\t".contains(c)),
+            "{format}"
+        );
     }
 }
 
 #[test]
 fn colour_is_for_terminals_and_those_who_ask() {
-    for (variables, has_colour) in [(&[][..], false), (&["CLICOLOR_FORCE"], true), (&["CLICOLOR_FORCE", "NO_COLOR"], false)] {
+    for (variables, has_colour) in
+        [(&[][..], false), (&["CLICOLOR_FORCE"], true), (&["CLICOLOR_FORCE", "NO_COLOR"], false)]
+    {
         let mut client = command(CLIENT, "solve");
         client.envs(variables.iter().map(|name| (name, "1")));
         assert_eq!(run(client, TWO_WAYS).out.contains('\x1b'), has_colour);

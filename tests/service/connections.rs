@@ -44,7 +44,10 @@ fn a_caller_that_does_not_answer_pings_is_dropped() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stream_outlives_many_pings() {
     let server = Server::start("--threads 1 --keepalive 700ms");
-    let request = sudoku_service::proto::SolveRequest { time_limit: millis(3000), ..solve_request(endless()) };
+    let request = sudoku_service::proto::SolveRequest {
+        time_limit: millis(3000),
+        ..solve_request(endless())
+    };
     let (_, outcome) = finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
     assert_eq!(outcome.verdict(), Verdict::TimedOut);
 }
@@ -53,7 +56,10 @@ async fn a_stream_outlives_many_pings() {
 async fn unread_progress_does_not_make_a_client_close_its_connection() {
     let server = Server::start("--threads 1");
     let client = server.client();
-    let request = sudoku_service::proto::SolveRequest { time_limit: millis(3000), ..solve_request(endless()) };
+    let request = sudoku_service::proto::SolveRequest {
+        time_limit: millis(3000),
+        ..solve_request(endless())
+    };
     let unread = solve(&client, request).await.unwrap();
     assert_eq!(server.next_log("call")["status"], "OK");
     assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap().verdict(), Verdict::Unique);
@@ -67,7 +73,13 @@ async fn small_messages_are_not_held_back() {
     let (client, mut times) = (server.client(), Vec::new());
     for _ in 0..40 {
         let start = Instant::now();
-        finish(solve(&client, solve_request(message(&crate::puzzles::parse(&".".repeat(100))))).await.unwrap()).await.unwrap();
+        finish(
+            solve(&client, solve_request(message(&crate::puzzles::parse(&".".repeat(100)))))
+                .await
+                .unwrap(),
+        )
+        .await
+        .unwrap();
         times.push(start.elapsed());
     }
     assert!(times[20..].iter().any(|&time| time < Duration::from_millis(35)), "{times:?}");
@@ -83,6 +95,9 @@ async fn bytes_that_are_not_a_message_fail_their_call_alone() {
         ("Guess", good.clone(), Code::Unimplemented),
         ("CheckUnique", good, Code::Ok),
     ] {
-        assert_eq!(wire::status(wire::call(&sender, wire::head(method, &[]), body).await).await, code);
+        assert_eq!(
+            wire::status(wire::call(&sender, wire::head(method, &[]), body).await).await,
+            code
+        );
     }
 }

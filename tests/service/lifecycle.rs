@@ -3,7 +3,9 @@
 use serde_json::json;
 use sudoku_service::proto::{Grid, SolveRequest, Verdict};
 use tonic::Code;
-use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
+};
 
 use crate::server::{SERVER, Server, command};
 use crate::{calls::*, program::run, puzzles::parse};
@@ -16,7 +18,10 @@ async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
     let mut health = watch.unwrap().into_inner();
     assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
     let long = solve(&client, solve_request(endless())).await.unwrap();
-    let short = solve(&client, SolveRequest { time_limit: millis(1000), ..solve_request(endless()) }).await.unwrap();
+    let short =
+        solve(&client, SolveRequest { time_limit: millis(1000), ..solve_request(endless()) })
+            .await
+            .unwrap();
 
     assert_eq!(server.http("GET /healthz", &[], b"").0, 200);
     server.process.signal("TERM");
@@ -25,7 +30,10 @@ async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
     assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap_err().code(), Code::Unavailable);
     assert_eq!(finish(short).await.unwrap().1.verdict(), Verdict::TimedOut);
     let status = finish(long).await.unwrap_err();
-    assert_eq!((status.code(), status.message()), (Code::Unavailable, "the server is shutting down"));
+    assert_eq!(
+        (status.code(), status.message()),
+        (Code::Unavailable, "the server is shutting down")
+    );
     // The health watch is still open.
     assert_eq!(server.process.0.wait().unwrap().code(), Some(0));
 }
@@ -42,7 +50,10 @@ async fn each_call_is_logged_and_counted() {
     assert_eq!(logged(), json!(["CheckUnique", 9, 1, "unique", "OK"]));
     solve(&server.client(), solve_request(Grid::of_text("\x1b[2J"))).await.unwrap_err();
     assert_eq!(logged(), json!(["Solve", null, 0, null, "INVALID_ARGUMENT"]));
-    batch(&server.client(), vec![batch_request(&[parse(EASY), parse(&".".repeat(81))])]).await.1.unwrap();
+    batch(&server.client(), vec![batch_request(&[parse(EASY), parse(&".".repeat(81))])])
+        .await
+        .1
+        .unwrap();
     assert_eq!(logged(), json!(["SolveBatch", 9, 2, "mixed", "OK"]));
 
     assert_eq!(server.metric(r#"calls_total{method="Solve",status="INVALID_ARGUMENT"}"#), 1.0);
@@ -54,11 +65,18 @@ async fn each_call_is_logged_and_counted() {
 fn every_flag_has_a_variable_and_a_line_in_the_docs() {
     let help = run(command(SERVER, "--help"), "").out;
     let flags = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
-    let flags: Vec<&str> = flags.filter(|flag| flag.chars().all(|c| c.is_ascii_lowercase() || c == '-')).collect();
+    let flags: Vec<&str> =
+        flags.filter(|flag| flag.chars().all(|c| c.is_ascii_lowercase() || c == '-')).collect();
     assert!(flags.len() > 10);
     for flag in flags {
-        assert!(help.contains(&format!("SUDOKU_{}=", flag.to_uppercase().replace('-', "_"))), "{flag}");
-        assert!(include_str!("../../docs/operations.md").contains(&format!("| `--{flag}")), "{flag}");
+        assert!(
+            help.contains(&format!("SUDOKU_{}=", flag.to_uppercase().replace('-', "_"))),
+            "{flag}"
+        );
+        assert!(
+            include_str!("../../docs/operations.md").contains(&format!("| `--{flag}")),
+            "{flag}"
+        );
     }
 }
 
@@ -66,5 +84,9 @@ fn every_flag_has_a_variable_and_a_line_in_the_docs() {
 fn a_port_in_use_is_named() {
     let server = Server::start("");
     let ran = run(command(SERVER, &format!("--listen {}", server.address)), "");
-    assert!(ran.code == 1 && ran.err.contains(&format!("cannot listen on {}", server.address)), "{}", ran.err);
+    assert!(
+        ran.code == 1 && ran.err.contains(&format!("cannot listen on {}", server.address)),
+        "{}",
+        ran.err
+    );
 }

@@ -8,16 +8,19 @@ mod calls;
 mod certificates;
 #[path = "../support/puzzles.rs"]
 mod puzzles;
+#[path = "../support/replicas.rs"]
+mod replicas;
 #[path = "../support/server.rs"]
 mod server;
 
 mod batch;
 mod client;
 mod connections;
+mod languages;
 mod lifecycle;
 mod overload;
 mod program;
-mod replicas;
+mod retries;
 mod rpcs;
 mod tls;
 mod web;

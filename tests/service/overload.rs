@@ -19,7 +19,10 @@ fn endless_calls() -> [(&'static str, Vec<u8>); 3] {
 async fn long_searches_take_turns_and_let_short_ones_through() {
     let server = Server::start("--threads 1");
     let client = server.client();
-    let _batch = client.clone().solve_batch(tokio_stream::iter(vec![batch_request(&vec![parse(ENDLESS); 50]); 9])).await;
+    let _batch = client
+        .clone()
+        .solve_batch(tokio_stream::iter(vec![batch_request(&vec![parse(ENDLESS); 50]); 9]))
+        .await;
     wait_until(|| server.metric("searches_running") == 1.0);
     let mut streams = Vec::new();
     for _ in 0..3 {
@@ -66,7 +69,8 @@ async fn a_deadline_ends_any_call_with_deadline_exceeded() {
     let server = Server::start("--threads 1 --default-time-limit 10ms");
     let sender = wire::connect(&server, 1 << 20).await;
     for (method, body) in endless_calls().iter().cycle().take(9) {
-        let response = wire::call(&sender, wire::head(method, &[("grpc-timeout", "80m")]), body.clone()).await;
+        let response =
+            wire::call(&sender, wire::head(method, &[("grpc-timeout", "80m")]), body.clone()).await;
         assert_eq!(wire::status(response).await, Code::DeadlineExceeded, "{method}");
         server.wait_for_searches(0);
     }
@@ -98,7 +102,12 @@ async fn open_streams_fill_the_queue_and_more_are_refused_before_any_header() {
 async fn a_stream_that_is_not_read_lets_go_of_its_thread() {
     let server = Server::start("--threads 1 --idle-timeout 500ms");
     let request = SolveRequest { include_partial_grid: true, ..solve_request(endless()) };
-    let unread = wire::call(&wire::connect(&server, 100).await, wire::head("Solve", &[]), wire::framed(&request)).await;
+    let unread = wire::call(
+        &wire::connect(&server, 100).await,
+        wire::head("Solve", &[]),
+        wire::framed(&request),
+    )
+    .await;
     assert_eq!(server.next_log("call")["status"], "ABORTED");
     server.wait_for_searches(0);
     assert_eq!(wire::status(unread).await, Code::Aborted);
@@ -107,12 +116,18 @@ async fn a_stream_that_is_not_read_lets_go_of_its_thread() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_slow_reader_misses_progress_but_not_the_outcome() {
     let server = Server::start("--threads 1");
-    let channel = tonic::transport::Endpoint::from_shared(server.url()).unwrap().initial_stream_window_size(100);
+    let channel = tonic::transport::Endpoint::from_shared(server.url())
+        .unwrap()
+        .initial_stream_window_size(100);
     let request = SolveRequest { time_limit: millis(1500), ..solve_request(endless()) };
     let events = solve(&crate::server::Client::new(channel.connect_lazy()), request).await.unwrap();
     assert_eq!(server.next_log("call")["verdict"], "timeout");
     let (progress, outcome) = finish(events).await.unwrap();
-    assert!(progress.len() < 10 && outcome.stats.unwrap().backtracks > 0, "{} were kept", progress.len());
+    assert!(
+        progress.len() < 10 && outcome.stats.unwrap().backtracks > 0,
+        "{} were kept",
+        progress.len()
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -129,6 +144,9 @@ async fn a_call_that_sends_nothing_is_ended() {
 async fn an_oversized_message_is_refused_and_the_connection_lives_on() {
     let server = Server::start("");
     let client = server.client();
-    assert_eq!(check(&client, Grid::of_text(".".repeat(3 << 20))).await.unwrap_err().code(), Code::OutOfRange);
+    assert_eq!(
+        check(&client, Grid::of_text(".".repeat(3 << 20))).await.unwrap_err().code(),
+        Code::OutOfRange
+    );
     assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap().verdict(), Verdict::Unique);
 }

@@ -3,7 +3,9 @@
 use fastrand::Rng;
 use sudoku_service::proto::*;
 use tonic::Code;
-use tonic_health::pb::{HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient};
+use tonic_health::pb::{
+    HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
+};
 use tonic_types::StatusExt;
 
 use crate::{calls::*, puzzles::*, server::Server};
@@ -12,13 +14,17 @@ use crate::{calls::*, puzzles::*, server::Server};
 async fn solve_sends_progress_first_and_the_outcome_last() {
     let server = Server::start("");
     let request = SolveRequest { check_unique: false, ..solve_request(Grid::of_text(EASY)) };
-    let (progress, outcome) = finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
+    let (progress, outcome) =
+        finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
     assert_eq!((progress[0].filled_cells, progress[0].total_cells), (30, 81));
     assert_eq!(bytes_of(progress[0].puzzle.as_ref().unwrap()), parse(EASY).cells());
     assert_eq!((outcome.verdict(), &outcome.puzzle), (Verdict::Solved, &progress[0].puzzle));
     let solution = outcome.solution.unwrap();
     assert_eq!(solution.text.lines().collect::<String>(), EASY_SOLUTION);
-    assert_eq!((solution.box_shape, &*solution.symbols), (Some(BoxShape { rows: 3, columns: 3 }), ""));
+    assert_eq!(
+        (solution.box_shape, &*solution.symbols),
+        (Some(BoxShape { rows: 3, columns: 3 }), "")
+    );
 }
 
 #[tokio::test]
@@ -28,9 +34,12 @@ async fn both_calls_agree_with_the_oracle() {
     for shape in ["2x2", "3x2", "1x5", "3x3", "2x5"] {
         for puzzle in family(shape.parse().unwrap(), 20, 8, random) {
             let streamed = finish(solve(&client, solve_request(message(&puzzle))).await.unwrap());
-            for outcome in [streamed.await.unwrap().1, check(&client, message(&puzzle)).await.unwrap()] {
+            for outcome in
+                [streamed.await.unwrap().1, check(&client, message(&puzzle)).await.unwrap()]
+            {
                 assert_eq!(outcome.verdict(), oracle_verdict(&puzzle).into());
-                let mut found: Vec<_> = outcome.solution.iter().chain(&outcome.other_solution).map(bytes_of).collect();
+                let mut found: Vec<_> =
+                    outcome.solution.iter().chain(&outcome.other_solution).map(bytes_of).collect();
                 found.dedup();
                 assert_eq!(found.len(), oracle(&puzzle, 2).len());
                 assert!(found.iter().all(|cells| is_solution(&puzzle, cells)));
@@ -53,7 +62,10 @@ async fn repeated_givens_are_named() {
     let server = Server::start("");
     let outcome = check(&server.client(), message(&with_cell(&parse(EASY), 6, 5))).await.unwrap();
     assert_eq!(outcome.verdict(), Verdict::NoSolution);
-    assert_eq!(outcome.conflicts, [Conflict { value: 5, unit: UnitKind::Row.into(), cells: vec![0, 6] }]);
+    assert_eq!(
+        outcome.conflicts,
+        [Conflict { value: 5, unit: UnitKind::Row.into(), cells: vec![0, 6] }]
+    );
 }
 
 #[tokio::test]
@@ -72,14 +84,32 @@ async fn a_malformed_request_names_its_field_and_cause() {
         (cells(vec![0; 36 * 36]), "puzzle.cells", "36x36"),
         (cells(vec![0; 49]), "puzzle.box_shape", "1x7"),
         (easy(|_, grid| grid.cells = vec![0; 81]), "puzzle", "not both"),
-        (easy(|_, grid| grid.box_shape = Some(BoxShape { rows: 2, columns: 3 })), "puzzle.text", "2x3 boxes do not fit"),
-        (easy(|_, grid| grid.box_shape = Some(BoxShape { rows: u32::MAX, columns: 3 })), "puzzle.box_shape", "not supported"),
+        (
+            easy(|_, grid| grid.box_shape = Some(BoxShape { rows: 2, columns: 3 })),
+            "puzzle.text",
+            "2x3 boxes do not fit",
+        ),
+        (
+            easy(|_, grid| grid.box_shape = Some(BoxShape { rows: u32::MAX, columns: 3 })),
+            "puzzle.box_shape",
+            "not supported",
+        ),
         (easy(|_, grid| grid.symbols = "aabc".into()), "puzzle.symbols", "twice"),
-        (easy(|_, grid| grid.text = format!("{EASY}\n{EASY}")), "puzzle.text", "line 2: found a second puzzle"),
+        (
+            easy(|_, grid| grid.text = format!("{EASY}\n{EASY}")),
+            "puzzle.text",
+            "line 2: found a second puzzle",
+        ),
         (easy(|_, grid| grid.text = EASY.repeat(1000)), "puzzle.text", "64 KiB"),
         (easy(|request, _| request.time_limit = millis(0)), "time_limit", "positive"),
         (easy(|request, _| request.time_limit = millis(600_001)), "time_limit", "cap of 10m"),
-        (easy(|request, _| request.progress_interval = Some(prost_types::Duration { seconds: -1, nanos: 0 })), "progress_interval", "negative"),
+        (
+            easy(|request, _| {
+                request.progress_interval = Some(prost_types::Duration { seconds: -1, nanos: 0 })
+            }),
+            "progress_interval",
+            "negative",
+        ),
     ];
     for (request, field, cause) in cases {
         let status = solve(&server.client(), request).await.unwrap_err();
@@ -98,8 +128,13 @@ async fn a_long_search_reports_its_work() {
     while backtracks < 3000 {
         let progress = next_progress(&mut events).await;
         let cells = progress.partial_grid.unwrap().cells;
-        assert_eq!(cells.iter().filter(|&&value| value != 0).count(), progress.filled_cells as usize);
-        assert!(endless().cells.iter().zip(cells).all(|(&given, value)| given == 0 || given == value));
+        assert_eq!(
+            cells.iter().filter(|&&value| value != 0).count(),
+            progress.filled_cells as usize
+        );
+        assert!(
+            endless().cells.iter().zip(cells).all(|(&given, value)| given == 0 || given == value)
+        );
         assert!(progress.stats.unwrap().backtracks >= backtracks);
         backtracks = progress.stats.unwrap().backtracks;
     }
@@ -108,8 +143,13 @@ async fn a_long_search_reports_its_work() {
 #[tokio::test]
 async fn time_running_out_is_a_verdict() {
     let server = Server::start("--default-time-limit 50ms");
-    let request = SolveRequest { time_limit: millis(300), progress_interval: millis(0), ..solve_request(endless()) };
-    let (progress, outcome) = finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
+    let request = SolveRequest {
+        time_limit: millis(300),
+        progress_interval: millis(0),
+        ..solve_request(endless())
+    };
+    let (progress, outcome) =
+        finish(solve(&server.client(), request).await.unwrap()).await.unwrap();
     let elapsed = std::time::Duration::try_from(outcome.stats.unwrap().elapsed.unwrap()).unwrap();
     assert_eq!((outcome.verdict(), outcome.solution), (Verdict::TimedOut, None));
     assert!(elapsed.as_millis() >= 300 && progress.len() as u128 <= elapsed.as_millis() / 10 + 1);
@@ -124,8 +164,13 @@ async fn progress_carries_the_first_solution_while_uniqueness_is_checked() {
         let puzzle = shuffled(&parse(include_str!("../support/tough-25x25.txt")), random);
         let events = solve(&server.client(), solve_request(message(&puzzle))).await.unwrap();
         let (progress, outcome) = finish(events).await.unwrap();
-        let checking: Vec<_> = progress.iter().skip_while(|event| event.solution.is_none()).collect();
-        assert!(checking.iter().all(|e| e.solution == outcome.solution && e.phase() == Phase::CheckingUniqueness));
+        let checking: Vec<_> =
+            progress.iter().skip_while(|event| event.solution.is_none()).collect();
+        assert!(
+            checking
+                .iter()
+                .all(|e| e.solution == outcome.solution && e.phase() == Phase::CheckingUniqueness)
+        );
         if !checking.is_empty() {
             return;
         }

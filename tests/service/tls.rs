@@ -2,11 +2,11 @@
 
 use std::io::{Read, Write};
 
+use crate::calls::EASY;
 use crate::certificates::Authority;
 use crate::connections::is_closed_after;
 use crate::program::{run, sudoku};
 use crate::server::{SERVER, Server, command};
-use crate::calls::EASY;
 
 fn exit_code(scheme: &str, server: &Server, flags: &str) -> i32 {
     sudoku(&format!("check --server {scheme}://{} {flags}", server.address), EASY).code
@@ -30,10 +30,12 @@ fn with_mutual_tls_a_caller_without_a_valid_certificate_reaches_nothing() {
     assert_eq!(exit_code("https", &server, &trusting(&ours.identity())), 0);
     for identity in [String::new(), other.identity()] {
         // The client's first call is a health check, and not even that gets through.
-        let ran = sudoku(&format!("check --server {} {}", server.address, trusting(&identity)), EASY);
+        let ran =
+            sudoku(&format!("check --server {} {}", server.address, trusting(&identity)), EASY);
         assert!(ran.code == 3 && ran.err.contains("cannot reach"), "{}", ran.err);
     }
-    let (mut plain, mut reply) = (std::net::TcpStream::connect(&server.address).unwrap(), Vec::new());
+    let (mut plain, mut reply) =
+        (std::net::TcpStream::connect(&server.address).unwrap(), Vec::new());
     plain.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
     _ = plain.read_to_end(&mut reply);
     assert!(!reply.starts_with(b"HTTP"));

@@ -22,7 +22,8 @@ fn easy() -> Value {
 fn last_message<M: Message + Default>(mut body: &[u8]) -> M {
     let mut last = M::default();
     while body[0] == 0 {
-        let (message, rest) = body[5..].split_at(u32::from_be_bytes(body[1..5].try_into().unwrap()) as usize);
+        let (message, rest) =
+            body[5..].split_at(u32::from_be_bytes(body[1..5].try_into().unwrap()) as usize);
         (last, body) = (M::decode(message).unwrap(), rest);
     }
     assert!(String::from_utf8_lossy(body).contains("grpc-status:0"));
@@ -37,7 +38,10 @@ fn the_route_streams_solve_as_json_lines() {
     assert_eq!(lines.last().unwrap()["outcome"]["verdict"], "VERDICT_UNIQUE");
 
     let slow = json!({ "puzzle": { "cells": endless().cells }, "timeLimit": "0.1s" });
-    assert_eq!(post_json(&server, &[JSON], slow).1.pop().unwrap()["outcome"]["verdict"], "VERDICT_TIMED_OUT");
+    assert_eq!(
+        post_json(&server, &[JSON], slow).1.pop().unwrap()["outcome"]["verdict"],
+        "VERDICT_TIMED_OUT"
+    );
 }
 
 #[test]
@@ -50,24 +54,34 @@ fn the_route_explains_a_refusal() {
         (JSON, json!({ "puzzle": { "text": ".".repeat(524_288) } }), 413, "512 KiB"),
     ] {
         let (code, lines) = post_json(&server, &[header], body);
-        assert!(code == expected && lines[0]["error"]["message"].as_str().unwrap().contains(cause), "{lines:?}");
+        assert!(
+            code == expected && lines[0]["error"]["message"].as_str().unwrap().contains(cause),
+            "{lines:?}"
+        );
     }
 }
 
 #[test]
 fn grpc_web_serves_solve_and_check_unique() {
     let server = Server::start("");
-    let call = |method: &str, body: Vec<u8>| server.http(&format!("POST /sudoku.v1.SudokuService/{method}"), &[GRPC_WEB], &body).2;
-    let checked: CheckUniqueResponse = last_message(&call("CheckUnique", wire::framed(&check_request(Grid::of_text(EASY)))));
+    let call = |method: &str, body: Vec<u8>| {
+        server.http(&format!("POST /sudoku.v1.SudokuService/{method}"), &[GRPC_WEB], &body).2
+    };
+    let checked: CheckUniqueResponse =
+        last_message(&call("CheckUnique", wire::framed(&check_request(Grid::of_text(EASY)))));
     assert_eq!(checked.outcome.unwrap().verdict(), Verdict::Unique);
-    let solved: SolveResponse = last_message(&call("Solve", wire::framed(&solve_request(empty_16x16()))));
-    assert!(matches!(solved.event, Some(Event::Outcome(outcome)) if outcome.verdict() == Verdict::Multiple));
+    let solved: SolveResponse =
+        last_message(&call("Solve", wire::framed(&solve_request(empty_16x16()))));
+    assert!(
+        matches!(solved.event, Some(Event::Outcome(outcome)) if outcome.verdict() == Verdict::Multiple)
+    );
 }
 
 #[test]
 fn other_origins_are_refused_unless_a_flag_allows_them() {
     let server = Server::start("--allow-origin https://friend.example");
-    let (own, body) = (format!("Origin: {}", server.url()), wire::framed(&check_request(Grid::of_text(EASY))));
+    let (own, body) =
+        (format!("Origin: {}", server.url()), wire::framed(&check_request(Grid::of_text(EASY))));
     for (headers, expected) in [
         (vec![&*own], 200),
         (vec!["Origin: https://friend.example"], 200),
@@ -77,7 +91,10 @@ fn other_origins_are_refused_unless_a_flag_allows_them() {
     ] {
         let with = |content_type| [&headers[..], &[content_type]].concat();
         assert_eq!(post_json(&server, &with(JSON), easy()).0, expected, "{headers:?}");
-        assert_eq!(server.http("POST /sudoku.v1.SudokuService/CheckUnique", &with(GRPC_WEB), &body).0, expected);
+        assert_eq!(
+            server.http("POST /sudoku.v1.SudokuService/CheckUnique", &with(GRPC_WEB), &body).0,
+            expected
+        );
     }
     let preflight = ["Origin: https://friend.example", "Access-Control-Request-Method: POST"];
     let (_, headers, _) = server.http("OPTIONS /sudoku.v1.SudokuService/Solve", &preflight, b"");
@@ -88,6 +105,9 @@ fn other_origins_are_refused_unless_a_flag_allows_them() {
 fn a_flag_turns_the_page_and_its_route_off() {
     for (flags, expected) in [("", 200), ("--no-page", 404)] {
         let server = Server::start(flags);
-        assert_eq!([server.http("GET /", &[], b"").0, post_json(&server, &[JSON], easy()).0], [expected; 2]);
+        assert_eq!(
+            [server.http("GET /", &[], b"").0, post_json(&server, &[JSON], easy()).0],
+            [expected; 2]
+        );
     }
 }

@@ -24,14 +24,21 @@ pub async fn connect(server: &Server, window: u32) -> SendRequest<Bytes> {
 
 pub fn head(method: &str, headers: &[(&str, &str)]) -> Request<()> {
     let mut request = Request::post(format!("http://localhost/sudoku.v1.SudokuService/{method}"));
-    for &(name, value) in [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers) {
+    for &(name, value) in
+        [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
+    {
         request = request.header(name, value);
     }
     request.body(()).unwrap()
 }
 
-pub async fn call(sender: &SendRequest<Bytes>, head: Request<()>, body: Vec<u8>) -> Response<RecvStream> {
-    let (response, mut stream) = sender.clone().ready().await.unwrap().send_request(head, false).unwrap();
+pub async fn call(
+    sender: &SendRequest<Bytes>,
+    head: Request<()>,
+    body: Vec<u8>,
+) -> Response<RecvStream> {
+    let (response, mut stream) =
+        sender.clone().ready().await.unwrap().send_request(head, false).unwrap();
     stream.send_data(body.into(), true).unwrap();
     response.await.unwrap()
 }

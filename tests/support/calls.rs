@@ -9,8 +9,10 @@ use tonic::{Status, Streaming};
 use crate::puzzles::{ENDLESS, pack, parse};
 use crate::server::Client;
 
-pub const EASY: &str = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
-pub const EASY_SOLUTION: &str = "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
+pub const EASY: &str =
+    "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
+pub const EASY_SOLUTION: &str =
+    "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
 
 pub fn millis(count: u64) -> Option<prost_types::Duration> {
     std::time::Duration::from_millis(count).try_into().ok()
@@ -57,7 +59,10 @@ pub async fn check(client: &Client, puzzle: Grid) -> Result<Outcome, Status> {
     Ok(client.clone().check_unique(check_request(puzzle)).await?.into_inner().outcome.unwrap())
 }
 
-pub async fn solve(client: &Client, request: SolveRequest) -> Result<Streaming<SolveResponse>, Status> {
+pub async fn solve(
+    client: &Client,
+    request: SolveRequest,
+) -> Result<Streaming<SolveResponse>, Status> {
     Ok(client.clone().solve(request).await?.into_inner())
 }
 
@@ -69,7 +74,9 @@ pub async fn next_progress(events: &mut Streaming<SolveResponse>) -> Progress {
 }
 
 /// Reads a `Solve` stream to its end.
-pub async fn finish(mut events: Streaming<SolveResponse>) -> Result<(Vec<Progress>, Outcome), Status> {
+pub async fn finish(
+    mut events: Streaming<SolveResponse>,
+) -> Result<(Vec<Progress>, Outcome), Status> {
     let mut seen = Vec::new();
     loop {
         match events.message().await?.expect("an outcome comes last").event.unwrap() {
@@ -89,7 +96,8 @@ pub async fn batch(
 ) -> (Vec<SolveBatchResponse>, Result<(), Status>) {
     let mut responses = Vec::new();
     let ending = async {
-        let mut stream = client.clone().solve_batch(tokio_stream::iter(requests)).await?.into_inner();
+        let mut stream =
+            client.clone().solve_batch(tokio_stream::iter(requests)).await?.into_inner();
         while let Some(response) = stream.message().await? {
             responses.push(response);
         }

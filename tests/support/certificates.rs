@@ -12,11 +12,14 @@ impl Authority {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "test authority");
         let issuer = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
-        let (key, params) = (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
+        let (key, params) =
+            (KeyPair::generate().unwrap(), CertificateParams::new(["127.0.0.1".into()]));
         let certificate = params.unwrap().signed_by(&key, &issuer).unwrap();
 
         let new = Self(TempDir::new().unwrap());
-        for (name, pem) in [("ca", issuer.pem()), ("cert", certificate.pem()), ("key", key.serialize_pem())] {
+        for (name, pem) in
+            [("ca", issuer.pem()), ("cert", certificate.pem()), ("key", key.serialize_pem())]
+        {
             std::fs::write(new.path(name), pem).unwrap();
         }
         new

@@ -132,13 +132,3 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
 pub fn free_address() -> String {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
 }
-
-/// `haproxy` with the shipped configuration, in front of two replicas. Also gives its address.
-pub fn balancer([one, other]: [&Server; 2]) -> (Process, String) {
-    let (address, mut haproxy) = (free_address(), Command::new("haproxy"));
-    haproxy.args(["-q", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/haproxy.cfg")]);
-    haproxy.envs([("FRONT", &address), ("REPLICA_1", &one.address), ("REPLICA_2", &other.address)]);
-    let process = Process(haproxy.spawn().expect("haproxy should be installed"));
-    wait_until(|| TcpStream::connect(&address).is_ok());
-    (process, address)
-}

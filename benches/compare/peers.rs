@@ -1,0 +1,44 @@
+//! Building and running the outside solvers, which live in a package of their own.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::Once;
+
+use sudoku_service::grid::Grid;
+use sudoku_service::solver::{Goal, Verdict};
+
+use crate::{Timed, puzzles::pack};
+
+const PACKAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
+
+/// The seconds that `peer` searched, and its verdicts. The puzzles must be of one shape.
+pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
+    static BUILD: Once = Once::new();
+    BUILD.call_once(|| {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
+            .args(["build", "--release", "--quiet", "--target-dir", "target"])
+            .current_dir(PACKAGE);
+        assert!(
+            cargo.status().unwrap().success(),
+            "the peers need a C++ compiler, cmake and libclang"
+        );
+    });
+    let verdicts: &[Verdict] = match goal {
+        Goal::FirstSolution => &[Verdict::NoSolution, Verdict::Solved],
+        Goal::Uniqueness => &[Verdict::NoSolution, Verdict::Unique, Verdict::Multiple],
+    };
+    let shape = puzzles[0].shape();
+    let mut command = Command::new(format!("{PACKAGE}/target/release/peers"));
+    command
+        .arg(peer)
+        .args([shape.rows(), shape.columns(), verdicts.len() - 1].map(|n| n.to_string()));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(&pack(puzzles)).unwrap();
+    let output = child.wait_with_output().unwrap().stdout;
+    let (seconds, counts) = output.split_first_chunk().expect("the peer failed");
+    (
+        f64::from_le_bytes(*seconds),
+        counts.iter().map(|&count| verdicts[usize::from(count)]).collect(),
+    )
+}
