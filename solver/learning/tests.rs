@@ -14,6 +14,7 @@ use crate::test_puzzles::*;
 /// Restarts, counts, shares and forgets all the time.
 fn restless() -> Tuning {
     Tuning {
+        trial_conflicts: 10,
         restart_unit: 2,
         first_clause_limit: 6,
         clause_limit_step: 1,
@@ -57,34 +58,36 @@ fn run_team(puzzle: &Grid, known: &[Vec<u8>], members: usize, random: &mut Rng) 
 }
 
 #[test]
-fn every_clause_and_pruning_allows_every_unrecorded_solution() {
-    let (random, mut backtracks) = (&mut Rng::with_seed(1), 0);
-    for shape in ["3x3", "2x5", "1x8", "3x4", "5x2", "1x9"].repeat(5) {
+fn nothing_learned_or_pruned_loses_a_solution_that_the_oracle_finds() {
+    let random = &mut Rng::with_seed(1);
+    for shape in ["3x3", "2x5", "1x8", "2x4", "3x3", "1x7"].repeat(4) {
         for puzzle in family(shape.parse().unwrap(), 100, 8, random) {
             let known = oracle(&puzzle, 12);
             for members in [1, 3] {
+                assert_eq!(run_team(&puzzle, &known, members, random).0, known.len().min(2));
+            }
+        }
+    }
+}
+
+/// These are too large for the oracle, but take enough conflicts for members to share clauses,
+/// and to find the same solution.
+#[test]
+fn teams_on_large_grids_keep_every_known_solution_and_count_each_once() {
+    let (random, mut backtracks) = (&mut Rng::with_seed(2), 0);
+    for shape in ["4x4", "3x5", "1x13", "4x5"].repeat(6) {
+        for puzzle in family(shape.parse().unwrap(), 150, 4, random) {
+            let answers = Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ());
+            let mut known = vec![answers.solutions, answers.other_solutions];
+            known.retain(|cells| is_solution(&puzzle, cells));
+            for members in [1, 2, 4] {
                 let (found, stats) = run_team(&puzzle, &known, members, random);
-                assert_eq!(found, known.len().min(2), "{puzzle:?}");
+                assert_eq!(found, known.len(), "{puzzle:?}");
                 backtracks += stats.backtracks;
             }
         }
     }
-    assert!(backtracks > 1000, "only {backtracks} clauses were checked");
-}
-
-#[test]
-fn members_that_find_the_same_solution_have_found_one() {
-    let random = &mut Rng::with_seed(2);
-    for shape in ["4x4", "3x5", "3x4", "4x5"].repeat(2) {
-        let puzzle = unique_puzzle(shape.parse().unwrap(), 150, random);
-        let answers = Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ());
-        for members in [1, 2, 4] {
-            assert_eq!(
-                run_team(&puzzle, std::slice::from_ref(&answers.solutions), members, random).0,
-                1
-            );
-        }
-    }
+    assert!(backtracks > 10_000, "only {backtracks} clauses were checked");
 }
 
 #[derive(Default)]
