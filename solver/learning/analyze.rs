@@ -12,7 +12,7 @@ use super::trail::{Cause, Reason, Trail};
 use crate::solver::bits::ones;
 
 /// Following reasons further back than this finds too few redundant literals to pay.
-const MINIMIZE_DEPTH: u32 = 2;
+const MINIMIZE_DEPTH: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 #[repr(u8)]
@@ -51,19 +51,16 @@ fn all_false_literals(
     arena: &Arena,
     mut test: impl FnMut(Literal) -> bool,
 ) -> bool {
-    match reason {
-        Reason::None => false,
-        Reason::Group(group) => {
-            let mut mask = trail.problem.masks[group];
-            if let Some(implied) = implied {
-                mask &= !trail.problem.bit_in(group, implied);
-            }
-            ones(mask).all(|bit| test(trail.problem.member(group, bit).placed()))
-        }
+    let problem = &trail.problem;
+    let (group, lost) = match reason {
+        Reason::None => return false,
         Reason::Clause(clause) => {
-            arena.literals(clause)[usize::from(implied.is_some())..].iter().all(|&l| test(l))
+            return arena.literals(clause)[usize::from(implied.is_some())..].iter().all(|&l| test(l));
         }
-    }
+        Reason::Group(group) => (group, !implied.map_or(0, |last| problem.bit_in(group, last))),
+        Reason::Lock(group, lost) => (group, lost),
+    };
+    ones(problem.masks[group] & lost).all(|bit| test(problem.member(group, bit).placed()))
 }
 
 impl Analysis {
@@ -79,6 +76,7 @@ impl Analysis {
     ) -> Level {
         self.stamp += 1;
         let asserted = self.resolve(conflict, trail, arena);
+        self.unlock(trail, arena);
         self.clear_marks();
         self.prefer_placements(asserted, trail);
         clause.clear();
@@ -129,6 +127,29 @@ impl Analysis {
             }
             (reason, implied) = (trail.reasons[newest.candidate()], Some(newest.candidate()));
         }
+    }
+
+    /// Replaces each removal that a lock made by the removals behind that lock, so that
+    /// placements can stand for them too.
+    #[inline(always)]
+    fn unlock(&mut self, trail: &Trail, arena: &Arena) {
+        let lock = |literal: Literal| {
+            let (removed, reason) = (literal.candidate(), trail.reasons[literal.candidate()]);
+            ((trail.causes[removed].step == removed) & matches!(reason, Reason::Lock(..))).then_some(reason)
+        };
+        let mut next = 0;
+        while let Some(&literal) = self.earlier.get(next) {
+            next += 1;
+            let Some(reason) = lock(literal) else { continue };
+            all_false_literals(reason, None, trail, arena, |behind| {
+                if self.marks[behind.candidate()] == Mark::None && trail.level_of(behind) > 0 {
+                    self.mark(behind.candidate(), Mark::Covered);
+                    self.earlier.push(behind);
+                }
+                true
+            });
+        }
+        self.earlier.retain(|literal| lock(literal).is_none());
     }
 
     /// Replaces each removal by the placement that caused it. One placement stands for many

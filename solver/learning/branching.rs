@@ -1,14 +1,16 @@
 //! Choosing the next guess: the candidate most active in recent conflicts.
 
 use bytemuck::Zeroable;
+use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
 use super::literal::{Candidate, Level, Literal};
+use super::problem::Seats;
 use super::table::{ByCandidate, ByGroup, CANDIDATES};
 use super::trail::{Trail, Truth};
 
 /// Low bits of an activity give way to the candidate's index, so that one maximum finds both.
 const INDEX_MASK: u32 = CANDIDATES as u32 - 1;
-const RESCALE_ABOVE: f32 = 1e30;
+const RESCALE_ABOVE: f32 = 1e25;
 /// A conflict of this glue adds one increment. One of lower glue adds more.
 const USUAL_GLUE: f32 = 10.0;
 const NEVER_PLACED: Candidate = Candidate(u16::MAX);
@@ -16,7 +18,7 @@ const NEVER_PLACED: Candidate = Candidate(u16::MAX);
 /// What to guess about the chosen candidate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
-    /// Put back what last stood there. Completes a grid with many solutions quickly.
+    /// Place what stood there in the fullest grid so far. Completes a grid with many solutions quickly.
     #[default]
     Fill,
     /// Remove it. Takes the fewest conflicts on a tight grid.
@@ -28,7 +30,9 @@ pub struct Branching {
     activity: ByCandidate<f32>,
     /// Grows with each conflict, which is the same as all activities decaying.
     increment: f32,
-    last_placed: ByGroup<Candidate>,
+    /// What each group held in the fullest grid of late, and how many steps that grid had.
+    target: ByGroup<Candidate>,
+    target_steps: usize,
 }
 
 impl Branching {
@@ -46,7 +50,8 @@ impl Branching {
             self.activity.iter_mut().for_each(|activity| *activity *= 0.5 + random.f32());
         }
         self.increment = 1.0;
-        self.last_placed.reset(problem.masks.len(), NEVER_PLACED);
+        self.target.reset(problem.masks.len(), NEVER_PLACED);
+        self.loosen_target();
     }
 
     /// Makes the candidates of a conflict more active, and leaves all others `decay` of theirs.
@@ -63,38 +68,70 @@ impl Branching {
         }
     }
 
+    /// Makes `steps`, which led to no conflict, the target if they got further than it.
     #[inline(always)]
-    pub fn remember(&mut self, undone: &[Literal], trail: &Trail) {
-        for placed in undone.iter().filter(|step| step.is_placement()).map(|l| l.candidate()) {
-            for group in trail.problem.seats[placed].groups {
-                self.last_placed[group] = placed;
+    pub fn aim_at(&mut self, steps: &[Literal], trail: &Trail) {
+        if steps.len() > self.target_steps {
+            self.target_steps = steps.len();
+            for placed in steps.iter().filter(|step| step.is_placement()).map(|l| l.candidate()) {
+                trail.problem.seats[placed].groups.iter().for_each(|&group| self.target[group] = placed);
             }
         }
     }
 
-    /// Some candidate must be open.
-    #[inline(always)]
-    pub fn choose(&self, trail: &Trail, style: Style) -> Literal {
-        let candidate = self.most_active(trail);
-        if style == Style::Refute {
-            return candidate.removed();
-        }
-        let before = trail.problem.seats[candidate].groups.map(|group| self.last_placed[group]);
-        let is_open = |c: &Candidate| *c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open;
-        before.into_iter().find(is_open).unwrap_or(candidate).placed()
+    /// Lets the next steps replace the target, however few they are.
+    pub fn loosen_target(&mut self) {
+        self.target_steps = 0;
     }
 
-    /// A vectorised scan is cheaper than a heap here, because hundreds of candidates are assigned
-    /// and undone for each guess.
+    /// Some candidate must be open.
     #[inline(always)]
-    fn most_active(&self, trail: &Trail) -> Candidate {
-        let mut best = 0;
-        let truths = trail.truth.as_chunks::<2>().0;
-        for (index, (activity, truth)) in self.activity.iter().zip(truths).enumerate() {
-            let is_open = u16::from_le_bytes(truth.map(|truth| truth as u8)) == Truth::Open as u16;
-            let key = activity.to_bits() & !INDEX_MASK | index as u32;
-            best = best.max(key & u32::from(is_open).wrapping_neg());
+    pub fn choose<S: Simd>(&self, simd: S, trail: &Trail, style: Style) -> Literal {
+        let keys = self.finalists(simd, trail).into_iter();
+        let candidate = |key: u32| Candidate((key & INDEX_MASK) as u16);
+        if style == Style::Refute {
+            let mut best = 0;
+            for key in keys.filter(|&key| key != 0) {
+                let score = self.with_close_rivals(candidate(key), trail);
+                best = best.max(score.to_bits() & !INDEX_MASK | key & INDEX_MASK);
+            }
+            return candidate(best).removed();
         }
-        Candidate((best & INDEX_MASK) as u16)
+        let chosen = candidate(keys.fold(0, u32::max));
+        let targets = trail.problem.seats[chosen].groups.map(|group| self.target[group]);
+        let is_open = |c: &Candidate| *c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open;
+        targets.into_iter().find(is_open).unwrap_or(chosen).placed()
+    }
+
+    /// The key of the most active open candidate in each lane, or 0. A scan is cheaper than a heap
+    /// here, because hundreds of candidates are assigned and undone for each guess.
+    #[inline(always)]
+    fn finalists<S: Simd>(&self, simd: S, trail: &Trail) -> [u32; 8] {
+        let count = self.activity.len();
+        let mut indexes = u32x16::from_fn(simd, |lane| lane as u32);
+        let mut best = u32x16::splat(simd, 0);
+        for first in (0..count).step_by(16) {
+            let activities: u32x16<S> = f32x16::from_slice(simd, self.activity.window::<16>(first)).bitcast();
+            let truths = trail.truth.window::<32>(2 * first).as_chunks::<2>().0;
+            let truths = u32x16::from_fn(simd, |lane| u16::from_le_bytes(truths[lane].map(|t| t as u8)).into());
+            let is_open = truths.simd_eq(Truth::Open as u32) & indexes.simd_lt(count as u32);
+            best = is_open.select(best.max(activities & !INDEX_MASK | indexes), best);
+            indexes += 16;
+        }
+        let (low, high) = best.split();
+        low.max(high).into()
+    }
+
+    /// A candidate's activity, plus a share of its rivals' that is larger in a narrower group,
+    /// where deciding it comes close to deciding them.
+    #[inline(always)]
+    fn with_close_rivals(&self, candidate: Candidate, trail: &Trail) -> f32 {
+        let (Seats { groups, bits }, mut score) = (trail.problem.seats[candidate], self.activity[candidate]);
+        for (group, bit) in groups.into_iter().zip(bits) {
+            let open = trail.open_bits(group).unwrap_or(0);
+            let rivals = trail.problem.members(group, open & !(1 << bit));
+            score += rivals.map(|rival| self.activity[rival]).sum::<f32>() / open.count_ones().pow(2) as f32;
+        }
+        score
     }
 }

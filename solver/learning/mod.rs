@@ -7,6 +7,7 @@ mod analyze;
 mod branching;
 mod clauses;
 mod literal;
+mod locks;
 mod matching;
 mod problem;
 mod propagate;

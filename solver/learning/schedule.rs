@@ -1,4 +1,4 @@
-//! The engine's tunables, and when to restart, count and forget.
+//! The engine's tunables, and when to change style, restart, count and forget.
 
 use super::branching::Style;
 use super::literal::Level;
@@ -8,20 +8,23 @@ pub struct Tuning {
     /// What is left of a candidate's activity after each further conflict, in each style.
     pub fill_decay: f32,
     pub refute_decay: f32,
-    /// A search starts by filling. After this many conflicts it turns to refuting, unless they
-    /// came deeper than `loose_level` on average, which shows a grid with room to spare.
+    /// The style is reviewed after this many conflicts, and then each time their count doubles.
     pub trial_conflicts: u64,
-    pub loose_level: u64,
-    /// Conflicts after which a search refutes in any case.
-    pub fill_conflicts: u64,
+    /// Conflicts deeper than this on average show a grid with room to spare, which is best filled.
+    /// Refuting goes deeper on the same grid, because a removal decides less.
+    pub loose_filling_level: u64,
+    pub loose_refuting_level: u64,
     /// Conflicts before the first restart. Later gaps are multiples of it.
     pub restart_unit: u64,
+    /// Restarts help little while refuting, so they come this many times more rarely.
+    pub refute_patience: u64,
     /// Clauses kept before the first reduction, how that grows with each, and where it stops.
     pub first_clause_limit: usize,
     pub clause_limit_step: usize,
     pub last_clause_limit: usize,
-    /// Guesses after a restart, or a shortage, before which to look for a shortage.
-    pub audits: u32,
+    /// Conflicts before the first look for a shortage, and the most between two.
+    pub first_audit_gap: u64,
+    pub widest_audit_gap: u64,
     /// Clauses of no more glue than this go to the other threads.
     pub shared_glue: Level,
 }
@@ -32,14 +35,16 @@ impl Default for Tuning {
             fill_decay: 0.95,
             refute_decay: 0.998,
             trial_conflicts: 100,
-            loose_level: 20,
-            fill_conflicts: 10_000,
+            loose_filling_level: 17,
+            loose_refuting_level: 22,
             restart_unit: 300,
+            refute_patience: 6,
             first_clause_limit: 5000,
             clause_limit_step: 1000,
             last_clause_limit: 30_000,
-            audits: 12,
-            shared_glue: 8,
+            first_audit_gap: 32,
+            widest_audit_gap: 256,
+            shared_glue: 12,
         }
     }
 }
@@ -47,8 +52,11 @@ impl Default for Tuning {
 impl Tuning {
     /// Members of a team differ, so that they do not repeat each other's work.
     pub fn for_member(member: usize) -> Self {
-        let refute_decay = [Self::default().refute_decay, 0.995, 0.999, 0.99][member % 4];
-        Self { refute_decay, ..Self::default() }
+        if member == 0 {
+            return Self::default();
+        }
+        // A member reads the others' clauses when it restarts, so helpers do that often.
+        Self { refute_decay: [0.999, 0.995, 0.99][member % 3], refute_patience: 1, ..Self::default() }
     }
 }
 
@@ -57,37 +65,47 @@ pub struct Schedule {
     pub tuning: Tuning,
     pub style: Style,
     conflicts: u64,
+    /// The count of conflicts at the last review of the style, and the sum of their levels since.
+    last_review: u64,
     conflict_levels: u64,
     restarts: u64,
     next_restart: u64,
     clause_limit: usize,
-    audits_left: u32,
+    audit_gap: u64,
+    next_audit: u64,
 }
 
 impl Schedule {
     pub fn new(tuning: Tuning) -> Self {
-        let (next_restart, clause_limit) = (tuning.restart_unit, tuning.first_clause_limit);
-        Self { tuning, next_restart, clause_limit, ..Self::default() }
+        Self {
+            tuning,
+            next_restart: tuning.restart_unit,
+            clause_limit: tuning.first_clause_limit,
+            audit_gap: tuning.first_audit_gap,
+            next_audit: tuning.first_audit_gap,
+            ..Self::default()
+        }
     }
 
-    pub fn restarting(&self) -> bool {
-        self.conflicts >= self.next_restart
-    }
-
-    pub fn restarted(&mut self) {
-        self.restarts += 1;
-        self.next_restart = self.conflicts + self.tuning.restart_unit * luby(self.restarts);
-        self.audit_closely();
-    }
-
+    #[inline(always)]
     pub fn note_conflict(&mut self, level: Level) {
         self.conflicts += 1;
         self.conflict_levels += u64::from(level);
-        let Tuning { trial_conflicts, loose_level, fill_conflicts, .. } = self.tuning;
-        let is_tight = self.conflict_levels <= loose_level * self.conflicts;
-        if self.conflicts >= trial_conflicts && is_tight || self.conflicts >= fill_conflicts {
-            self.style = Style::Refute;
+        if self.conflicts == self.tuning.trial_conflicts.max(2 * self.last_review) {
+            self.review_style();
         }
+    }
+
+    fn review_style(&mut self) {
+        let conflicts = self.conflicts - std::mem::replace(&mut self.last_review, self.conflicts);
+        let usual_level = std::mem::take(&mut self.conflict_levels) / conflicts;
+        let loose_level = match self.style {
+            Style::Fill => self.tuning.loose_filling_level,
+            Style::Refute => self.tuning.loose_refuting_level,
+        };
+        // A proof that is twice as long is about a level deeper.
+        let allowance = u64::from((self.conflicts / self.tuning.trial_conflicts).ilog2());
+        self.style = if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
     }
 
     pub fn decay(&self) -> f32 {
@@ -97,15 +115,32 @@ impl Schedule {
         }
     }
 
-    /// Uses up one audit, if any is left.
-    pub fn auditing(&mut self) -> bool {
-        let left = self.audits_left;
-        self.audits_left = left.saturating_sub(1);
-        left > 0
+    /// Locks save too few conflicts on a loose grid to pay for their scan.
+    pub fn locking(&self) -> bool {
+        self.style == Style::Refute || self.last_review == 0
     }
 
-    pub fn audit_closely(&mut self) {
-        self.audits_left = self.tuning.audits;
+    pub fn restarting(&self) -> bool {
+        self.conflicts >= self.next_restart
+    }
+
+    pub fn restarted(&mut self) {
+        self.restarts += 1;
+        let patience = if self.style == Style::Refute { self.tuning.refute_patience } else { 1 };
+        self.next_restart = self.conflicts + self.tuning.restart_unit * patience * luby(self.restarts);
+    }
+
+    pub fn auditing(&self) -> bool {
+        self.conflicts >= self.next_audit
+    }
+
+    /// Looks again soon if a shortage had gone unseen for some levels, and else ever more rarely.
+    pub fn audited(&mut self, levels_unseen: Level) {
+        self.audit_gap = match levels_unseen {
+            ..4 => (2 * self.audit_gap).clamp(1, self.tuning.widest_audit_gap),
+            _ => 1,
+        };
+        self.next_audit = self.conflicts + self.audit_gap;
     }
 
     pub fn reducing(&self, clauses: usize) -> bool {

@@ -1,12 +1,13 @@
 //! One thread's search: propagate, learn from a dead end, or guess.
 
 use bytemuck::zeroed_box;
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 
 use super::analyze::Analysis;
-use super::branching::{Branching, Style};
+use super::branching::Branching;
 use super::clauses::{Clauses, PERMANENT};
 use super::literal::{Level, Literal};
+use super::locks::Locks;
 use super::matching::{find_shortage, find_unmatchable};
 use super::propagate::propagate;
 use super::schedule::{Schedule, Tuning};
@@ -19,6 +20,7 @@ pub struct Search {
     pub(super) clauses: Clauses,
     analysis: Box<Analysis>,
     branching: Box<Branching>,
+    locks: Locks,
     schedule: Schedule,
     /// The clause that was learned last.
     learned: Vec<Literal>,
@@ -42,6 +44,7 @@ impl Default for Search {
             clauses: Clauses::default(),
             analysis: zeroed_box(),
             branching: zeroed_box(),
+            locks: Locks::default(),
             schedule: Schedule::default(),
             learned: Vec::new(),
             member: 0,
@@ -59,6 +62,7 @@ impl Search {
             return team.exhausted();
         }
         self.trail.reset();
+        self.locks.reset(team.shape, &self.trail.problem);
         self.clauses.reset(self.trail.causes.len());
         self.schedule = Schedule::new(tuning);
         (self.member, self.seen, self.pruned_at, self.has_guessed) = (member, 0, None, false);
@@ -72,7 +76,7 @@ impl Search {
         steps: usize,
         clause_memory: usize,
     ) {
-        if dispatch!(level, _ => self.take_steps(team, steps, clause_memory)).is_err() {
+        if dispatch!(level, simd => self.take_steps(simd, team, steps, clause_memory)).is_err() {
             team.exhausted();
         }
         team.add_work(std::mem::take(&mut self.work));
@@ -83,31 +87,30 @@ impl Search {
     }
 
     #[inline(always)]
-    fn take_steps(
+    fn take_steps<S: Simd>(
         &mut self,
+        simd: S,
         team: &Team,
         steps: usize,
         clause_memory: usize,
     ) -> Result<(), Exhausted> {
         for _ in 0..steps {
-            let conflict = if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
-                Some(conflict)
+            if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
+                self.learn(conflict, team)?;
             } else if self.trail.is_complete() {
                 return self.record_and_forbid(team);
+            } else if self.schedule.locking() && self.locks.apply(simd, &mut self.trail) {
+                continue;
             } else if self.pruning() {
                 self.prune()?;
-                None
+            } else if self.schedule.auditing() {
+                self.audit()?;
             } else if self.schedule.restarting() {
                 self.restart(team)?;
-                None
             } else if self.reducing(clause_memory) {
                 self.reduce();
-                None
             } else {
-                self.audit_or_guess()?
-            };
-            if let Some(conflict) = conflict {
-                self.learn(conflict, team)?;
+                self.guess(simd);
             }
         }
         Ok(())
@@ -120,6 +123,7 @@ impl Search {
         }
         self.work.backtracks += 1;
         self.schedule.note_conflict(self.trail.level());
+        self.branching.aim_at(self.trail.steps_before_last_guess(), &self.trail);
         let mut clause = std::mem::take(&mut self.learned);
         let glue = self.analysis.learn(conflict, &self.trail, &mut self.clauses.arena, &mut clause);
         self.branching.reward(self.analysis.involved(), glue, self.schedule.decay());
@@ -131,8 +135,8 @@ impl Search {
         Ok(())
     }
 
-    /// Adds a false clause, sorted newest first with one literal on its top level, and goes back
-    /// to where it forces that literal.
+    /// Adds a clause whose other literals, newest first, became false on lower levels than its
+    /// first, and goes back to where they force that one.
     #[inline(always)]
     fn backjump(&mut self, clause: &[Literal], glue: Level) {
         self.backtrack(clause.get(1).map_or(0, |&second| self.trail.level_of(second)));
@@ -146,9 +150,6 @@ impl Search {
     #[inline(always)]
     fn backtrack(&mut self, level: Level) {
         if level < self.trail.level() {
-            if self.schedule.style == Style::Fill {
-                self.branching.remember(self.trail.steps_above(level), &self.trail);
-            }
             self.trail.backtrack(level);
         }
     }
@@ -156,6 +157,8 @@ impl Search {
     /// The guesses lead to this solution alone, so forbidding them loses no other.
     fn record_and_forbid(&mut self, team: &Team) -> Result<(), Exhausted> {
         team.record(self.trail.grid());
+        // Another solution is most likely to be near this one.
+        self.branching.aim_at(&self.trail.steps, &self.trail);
         let clause: Vec<Literal> = self.trail.guesses().rev().map(|guess| !guess).collect();
         if clause.is_empty() {
             return Err(Exhausted);
@@ -183,6 +186,7 @@ impl Search {
 
     fn restart(&mut self, team: &Team) -> Result<(), Exhausted> {
         self.schedule.restarted();
+        self.branching.loosen_target();
         self.backtrack(0);
         for mut posted in team.news(self.member, &mut self.seen) {
             posted.literals.retain(|&literal| self.trail.truth[literal] != Truth::False);
@@ -209,34 +213,32 @@ impl Search {
         self.schedule.reduced();
     }
 
-    /// Guesses, unless it is time to count and the count shows a conflict.
     #[inline(always)]
-    fn audit_or_guess(&mut self) -> Result<Option<Reason>, Exhausted> {
-        if self.schedule.auditing()
-            && let Some(shortage) = find_shortage(&self.trail)
-        {
-            self.schedule.audit_closely();
-            return self.raise(shortage);
-        }
+    fn guess<S: Simd>(&mut self, simd: S) {
         // Many puzzles need no guess, and are spared this set-up.
         if !std::mem::replace(&mut self.has_guessed, true) {
             self.branching.reset(&self.trail, self.member as u64);
         }
         self.work.guesses += 1;
-        self.trail.guess(self.branching.choose(&self.trail, self.schedule.style));
-        Ok(None)
+        self.trail.guess(self.branching.choose(simd, &self.trail, self.schedule.style));
     }
 
-    /// Goes back to the level where `clause` became false, and makes it a conflict there.
-    fn raise(&mut self, mut clause: Vec<Literal>) -> Result<Option<Reason>, Exhausted> {
-        clause.retain(|&literal| self.trail.level_of(literal) > 0);
-        clause.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.trail.level_of(literal)));
-        let top = self.trail.level_of(*clause.first().ok_or(Exhausted)?);
-        if clause.get(1).is_none_or(|&second| self.trail.level_of(second) < top) {
-            self.backjump(&clause, top);
-            return Ok(None);
+    /// Goes back until no unit or value is short of places, and forbids the last shortage seen.
+    fn audit(&mut self) -> Result<(), Exhausted> {
+        let (start, mut clause) = (self.trail.level(), Vec::new());
+        while let Some(shortage) = find_shortage(&self.trail) {
+            clause = shortage;
+            clause.retain(|&literal| self.trail.level_of(literal) > 0);
+            clause.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.trail.level_of(literal)));
+            self.backtrack(self.trail.level_of(*clause.first().ok_or(Exhausted)?) - 1);
         }
-        self.backtrack(top);
-        Ok(Some(Reason::Clause(self.clauses.add(&clause, top))))
+        self.schedule.audited(start - self.trail.level());
+        let open = clause.partition_point(|&literal| self.trail.truth[literal] == Truth::Open);
+        match open {
+            0 => {}
+            1 => self.backjump(&clause, self.trail.level() + 1),
+            _ => _ = self.clauses.add(&clause, self.trail.level() + 1),
+        }
+        Ok(())
     }
 }

@@ -44,6 +44,12 @@ impl<K, V: Copy, const N: usize> Table<K, V, N> {
         self.iter_mut().zip(values).for_each(|(place, value)| *place = value);
     }
 
+    /// The last of these may lie past the end, and hold anything.
+    #[inline(always)]
+    pub fn window<const LEN: usize>(&self, start: usize) -> &[V; LEN] {
+        self.values[start..].first_chunk().expect("the capacity leaves room")
+    }
+
     #[inline(always)]
     pub fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);

@@ -16,9 +16,11 @@ fn restless() -> Tuning {
     Tuning {
         trial_conflicts: 10,
         restart_unit: 2,
+        refute_patience: 1,
         first_clause_limit: 6,
         clause_limit_step: 1,
-        audits: 50,
+        first_audit_gap: 1,
+        widest_audit_gap: 2,
         shared_glue: 100,
         ..Tuning::default()
     }
@@ -176,17 +178,17 @@ fn a_shortage_behind_guesses_does_not_stall_the_search() {
     // confined values, and makes eleven for ten places.
     let mut cells = crowded_row(9, 4);
     let (one, other) = (3 * 25 + 23, 25 + 24);
-    let in_last_box = (25..125).filter(|&cell| cell % 25 >= 20 && cell != one && cell != other);
-    let free: Vec<usize> = in_last_box.filter(|&cell| cells[cell] == 0).collect();
-    free.into_iter().zip(14..=22).for_each(|(cell, value)| cells[cell] = value);
-    for (row, value) in (5..).zip([12, 13, 23, 24, 25]) {
+    let in_last_columns = (25..125).filter(|&cell| cell % 25 >= 23 && cell != one && cell != other);
+    let free: Vec<usize> = in_last_columns.filter(|&cell| cells[cell] == 0).collect();
+    free.into_iter().zip(14..=19).for_each(|(cell, value)| cells[cell] = value);
+    for (row, value) in (5..).zip([12, 13, 20, 21, 22, 23, 24, 25]) {
         cells[row * 25 + 23] = value;
-        cells[(row + 10) * 25 + 24] = if value < 21 { value - 2 } else { value };
+        cells[(row + 10) * 25 + 24] = if value < 20 { value - 2 } else { value };
     }
     let (puzzle, random) =
         (Grid::new(Shape::new(5, 5).unwrap(), cells).unwrap(), &mut Rng::with_seed(4));
     assert_eq!(
-        verdict_within(puzzle.cells(), Tuning { audits: 0, ..Tuning::default() }, 10_000),
+        verdict_within(puzzle.cells(), Tuning { first_audit_gap: u64::MAX, ..Tuning::default() }, 10_000),
         None
     );
     for _ in 0..10 {

@@ -35,6 +35,8 @@ pub enum Reason {
     None = 0,
     /// Placed, because the rest of this group was removed.
     Group(Group),
+    /// Removed, because this group has lost these bits, and so has none outside one segment.
+    Lock(Group, u32),
     /// The rest of this clause is false.
     Clause(ClauseRef),
 }
@@ -71,6 +73,8 @@ pub struct Trail {
     left_at_level: [ByGroup<u32>; COPIED_LEVELS],
     /// Groups that fell to one candidate or none, in that order. Each enters at most twice.
     narrowed: List<Group, { 2 * GROUPS }>,
+    /// Zero if one of those has none.
+    lowest_mask: u32,
 }
 
 impl Trail {
@@ -82,7 +86,7 @@ impl Trail {
         self.literals.truncate(0);
         self.steps.truncate(0);
         self.forks.truncate(0);
-        self.narrowed.truncate(0);
+        self.forget_narrowed();
         self.checked = 0;
         let masks = self.problem.masks.iter();
         self.left.refill(masks.map(|&mask| if mask == 0 { FILLED } else { mask }));
@@ -109,16 +113,21 @@ impl Trail {
         self.forks.iter().map(|fork| self.steps[usize::from(fork.steps)])
     }
 
-    /// The steps above `level`, which must be below the current one.
     #[inline(always)]
-    pub fn steps_above(&self, level: Level) -> &[Literal] {
-        self.steps.split_at(self.forks[usize::from(level)].steps.into()).1
+    pub fn steps_before_last_guess(&self) -> &[Literal] {
+        self.steps.split_at(self.forks.last().map_or(0, |fork| fork.steps.into())).0
     }
 
     /// The bits of a group's candidates that are not removed, unless it has its placement.
     #[inline(always)]
     pub fn open_bits(&self, group: Group) -> Option<u32> {
         Some(self.left[group]).filter(|mask| mask & FILLED == 0)
+    }
+
+    /// The masks of `N` groups from `first` on. Those of filled groups have bits that no others have.
+    #[inline(always)]
+    pub fn masks_from<const N: usize>(&self, first: Group) -> &[u32; N] {
+        self.left.window(first.0.into())
     }
 
     pub fn grid(&self) -> Vec<u8> {
@@ -187,6 +196,7 @@ impl Trail {
         self.record(candidate.removed(), cause);
         for (mask, kind) in masks.into_iter().zip(kinds) {
             self.left[groups[kind]] = mask;
+            self.lowest_mask = self.lowest_mask.min(mask);
             self.narrowed.push_if(mask & mask.wrapping_sub(1) == 0, groups[kind]);
         }
     }
@@ -205,18 +215,24 @@ impl Trail {
     pub fn place_singles(&mut self) -> Result<(), Group> {
         let mut next = 0;
         while let Some(&group) = self.narrowed.get(next) {
-            next += 1;
-            match self.open_bits(group) {
-                None => {}
-                Some(0) => return Err(group),
-                Some(left) => {
-                    let single = self.problem.member(group, left.trailing_zeros() as usize);
-                    self.assign(single.placed(), Reason::Group(group));
-                }
+            if self.lowest_mask == 0 {
+                let mut waiting = self.narrowed.iter().skip(next);
+                return Err(*waiting.find(|&&group| self.left[group] == 0).expect("an empty group"));
             }
+            if let Some(left) = self.open_bits(group) {
+                let single = self.problem.member(group, left.trailing_zeros() as usize);
+                self.assign(single.placed(), Reason::Group(group));
+            }
+            next += 1;
         }
-        self.narrowed.truncate(0);
+        self.forget_narrowed();
         Ok(())
+    }
+
+    #[inline(always)]
+    fn forget_narrowed(&mut self) {
+        self.narrowed.truncate(0);
+        self.lowest_mask = u32::MAX;
     }
 
     /// Undoes everything above `level`, which must be below the current one.
@@ -242,6 +258,6 @@ impl Trail {
         self.steps.truncate(steps.into());
         self.forks.truncate(level.into());
         self.checked = self.checked.min(literals.into());
-        self.narrowed.truncate(0);
+        self.forget_narrowed();
     }
 }
