@@ -12,7 +12,7 @@ use super::trail::{Cause, Reason, Trail};
 use crate::solver::bits::ones;
 
 /// Following reasons further back than this finds too few redundant literals to pay.
-const MINIMIZE_DEPTH: u32 = 4;
+const MINIMIZE_DEPTH: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 #[repr(u8)]

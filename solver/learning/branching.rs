@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
-use super::literal::{Candidate, Level, Literal};
+use super::literal::{Candidate, Group, Literal};
 use super::problem::Seats;
 use super::table::{ByCandidate, ByGroup, CANDIDATES};
 use super::trail::{Trail, Truth};
@@ -11,8 +11,6 @@ use super::trail::{Trail, Truth};
 /// Low bits of an activity give way to the candidate's index, so that one maximum finds both.
 const INDEX_MASK: u32 = CANDIDATES as u32 - 1;
 const RESCALE_ABOVE: f32 = 1e25;
-/// A conflict of this glue adds one increment. One of lower glue adds more.
-const USUAL_GLUE: f32 = 10.0;
 const NEVER_PLACED: Candidate = Candidate(u16::MAX);
 
 /// What to guess about the chosen candidate.
@@ -56,8 +54,8 @@ impl Branching {
 
     /// Makes the candidates of a conflict more active, and leaves all others `decay` of theirs.
     #[inline(always)]
-    pub fn reward(&mut self, involved: &[Candidate], glue: Level, decay: f32) {
-        let reward = self.increment * USUAL_GLUE / f32::from(glue);
+    pub fn reward(&mut self, involved: &[Candidate], weight: f32, decay: f32) {
+        let reward = self.increment * weight;
         involved.iter().for_each(|&candidate| self.activity[candidate] += reward);
         self.increment /= decay;
         if self.increment > RESCALE_ABOVE {
@@ -97,10 +95,23 @@ impl Branching {
             }
             return candidate(best).removed();
         }
-        let chosen = candidate(keys.fold(0, u32::max));
-        let targets = trail.problem.seats[chosen].groups.map(|group| self.target[group]);
-        let is_open = |c: &Candidate| *c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open;
-        targets.into_iter().find(is_open).unwrap_or(chosen).placed()
+        self.to_place_near(candidate(keys.fold(0, u32::max)), trail).placed()
+    }
+
+    /// The target of one of `active`'s groups. If all are gone, the candidate in those groups that
+    /// has the fewest rivals, and displaces the fewest targets.
+    #[inline(always)]
+    fn to_place_near(&self, active: Candidate, trail: &Trail) -> Candidate {
+        let groups = |candidate: Candidate| trail.problem.seats[candidate].groups.into_iter();
+        let open = |group: Group| trail.open_bits(group).unwrap_or(0);
+        let target = |group: Group| {
+            Some(self.target[group]).filter(|&c| c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open)
+        };
+        let crowding = |group| (2 * open(group).count_ones() - 1) * if target(group).is_some() { 3 } else { 1 };
+        groups(active).find_map(target).unwrap_or_else(|| {
+            let near = groups(active).flat_map(|group| trail.problem.members(group, open(group)));
+            near.min_by_key(|&candidate| groups(candidate).map(crowding).product::<u32>()).unwrap_or(active)
+        })
     }
 
     /// The key of the most active open candidate in each lane, or 0. A scan is cheaper than a heap

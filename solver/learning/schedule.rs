@@ -3,6 +3,8 @@
 use super::branching::Style;
 use super::literal::Level;
 
+const USUAL_GLUE: f32 = 10.0;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     /// What is left of a candidate's activity after each further conflict, in each style.
@@ -14,10 +16,9 @@ pub struct Tuning {
     /// Refuting goes deeper on the same grid, because a removal decides less.
     pub loose_filling_level: u64,
     pub loose_refuting_level: u64,
-    /// Conflicts before the first restart. Later gaps are multiples of it.
-    pub restart_unit: u64,
-    /// Restarts help little while refuting, so they come this many times more rarely.
-    pub refute_patience: u64,
+    /// Conflicts between restarts. While refuting, the gaps are growing multiples of theirs.
+    pub fill_restart_gap: u64,
+    pub refute_restart_gap: u64,
     /// Clauses kept before the first reduction, how that grows with each, and where it stops.
     pub first_clause_limit: usize,
     pub clause_limit_step: usize,
@@ -32,13 +33,13 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            fill_decay: 0.95,
+            fill_decay: 0.94,
             refute_decay: 0.998,
             trial_conflicts: 100,
             loose_filling_level: 17,
             loose_refuting_level: 22,
-            restart_unit: 300,
-            refute_patience: 6,
+            fill_restart_gap: 100,
+            refute_restart_gap: 1800,
             first_clause_limit: 5000,
             clause_limit_step: 1000,
             last_clause_limit: 30_000,
@@ -56,7 +57,7 @@ impl Tuning {
             return Self::default();
         }
         // A member reads the others' clauses when it restarts, so helpers do that often.
-        Self { refute_decay: [0.999, 0.995, 0.99][member % 3], refute_patience: 1, ..Self::default() }
+        Self { refute_decay: [0.999, 0.995, 0.99][member % 3], refute_restart_gap: 300, ..Self::default() }
     }
 }
 
@@ -79,7 +80,7 @@ impl Schedule {
     pub fn new(tuning: Tuning) -> Self {
         Self {
             tuning,
-            next_restart: tuning.restart_unit,
+            next_restart: tuning.fill_restart_gap,
             clause_limit: tuning.first_clause_limit,
             audit_gap: tuning.first_audit_gap,
             next_audit: tuning.first_audit_gap,
@@ -108,16 +109,12 @@ impl Schedule {
         self.style = if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
     }
 
-    pub fn decay(&self) -> f32 {
+    /// How much a conflict of this glue adds to activities, and what it leaves of earlier ones.
+    pub fn weight_and_decay(&self, glue: Level) -> (f32, f32) {
         match self.style {
-            Style::Fill => self.tuning.fill_decay,
-            Style::Refute => self.tuning.refute_decay,
+            Style::Fill => (1.0, self.tuning.fill_decay),
+            Style::Refute => ((USUAL_GLUE / f32::from(glue)).powi(2), self.tuning.refute_decay),
         }
-    }
-
-    /// Locks save too few conflicts on a loose grid to pay for their scan.
-    pub fn locking(&self) -> bool {
-        self.style == Style::Refute || self.last_review == 0
     }
 
     pub fn restarting(&self) -> bool {
@@ -126,8 +123,11 @@ impl Schedule {
 
     pub fn restarted(&mut self) {
         self.restarts += 1;
-        let patience = if self.style == Style::Refute { self.tuning.refute_patience } else { 1 };
-        self.next_restart = self.conflicts + self.tuning.restart_unit * patience * luby(self.restarts);
+        self.next_restart = self.conflicts
+            + match self.style {
+                Style::Fill => self.tuning.fill_restart_gap,
+                Style::Refute => self.tuning.refute_restart_gap * luby(self.restarts),
+            };
     }
 
     pub fn auditing(&self) -> bool {

@@ -99,7 +99,7 @@ impl Search {
                 self.learn(conflict, team)?;
             } else if self.trail.is_complete() {
                 return self.record_and_forbid(team);
-            } else if self.schedule.locking() && self.locks.apply(simd, &mut self.trail) {
+            } else if self.locks.apply(simd, &mut self.trail) {
                 continue;
             } else if self.pruning() {
                 self.prune()?;
@@ -126,7 +126,8 @@ impl Search {
         self.branching.aim_at(self.trail.steps_before_last_guess(), &self.trail);
         let mut clause = std::mem::take(&mut self.learned);
         let glue = self.analysis.learn(conflict, &self.trail, &mut self.clauses.arena, &mut clause);
-        self.branching.reward(self.analysis.involved(), glue, self.schedule.decay());
+        let (weight, decay) = self.schedule.weight_and_decay(glue);
+        self.branching.reward(self.analysis.involved(), weight, decay);
         if glue <= self.schedule.tuning.shared_glue {
             team.post(self.member, &clause, glue);
         }

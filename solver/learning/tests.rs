@@ -15,8 +15,8 @@ use crate::test_puzzles::*;
 fn restless() -> Tuning {
     Tuning {
         trial_conflicts: 10,
-        restart_unit: 2,
-        refute_patience: 1,
+        fill_restart_gap: 2,
+        refute_restart_gap: 2,
         first_clause_limit: 6,
         clause_limit_step: 1,
         first_audit_gap: 1,
