@@ -2,13 +2,14 @@
 //!
 //! Rows wait here until something ends them, because only their number shows that none is lost.
 
-use std::{mem::take, ops::ControlFlow};
+use std::mem::take;
+use std::ops::{ControlFlow, Range};
 
 use super::block::{self, Grids, PlacedRow};
 use super::cut::Cells;
 use super::line::{self, Doubt, Line, Row};
 use super::mark::{Mark, count};
-use super::{Fault, GAPLESS_ROW_LIMIT, Notation, Options, Sink, Symbols, plain};
+use super::{Fault, GAPLESS_ROW_LIMIT, Notation, Options, Sink, Symbols, frame, plain};
 use crate::grid::{SIZES, Shape};
 
 /// A 9x9 grid with nine places for the candidates of each cell.
@@ -30,6 +31,8 @@ pub struct Assembler<'a> {
     after_border: bool,
     /// The size of the one-line puzzle on the last line.
     last_line_size: Option<usize>,
+    /// The last run of lines that were only short numbers.
+    numbers: Range<u64>,
     is_past_row_limit: bool,
     has_reported: bool,
     refused_file: Option<Fault>,
@@ -51,6 +54,7 @@ impl<'a> Assembler<'a> {
             gap_between_bands: None,
             after_border: false,
             last_line_size: None,
+            numbers: 0..0,
             is_past_row_limit: false,
             has_reported: false,
             refused_file: None,
@@ -74,6 +78,11 @@ impl<'a> Assembler<'a> {
             (self.has_reported, self.last_line_size) = (true, Some(9));
             return self.sink.puzzle(number, notation, &cells);
         }
+        if let Some(size) = self.last_line_size
+            && line::is_id_alone(text)
+        {
+            return self.refuse(number, Fault::LineLength { found: 0, size });
+        }
         self.classified(number, line::classify(&String::from_utf8_lossy(text), self.options));
     }
 
@@ -88,6 +97,7 @@ impl<'a> Assembler<'a> {
             Line::Border if self.after_border => self.blank_line(),
             Line::Border => self.after_border = true,
             Line::Row(row) => self.row(number, row),
+            Line::Damaged(fault) => self.refuse(number, fault),
             Line::Puzzles(puzzles) => {
                 self.end_grids();
                 puzzles.into_iter().for_each(|cells| self.one_line_puzzle(number, cells));
@@ -119,7 +129,8 @@ impl<'a> Assembler<'a> {
         }
         let is_number = row.doubt == Doubt::Label && row.cells.marks.len() < *SIZES.start();
         if is_number && (self.rows.is_empty() || block::is_a_grid_or_more(&self.rows)) {
-            return self.end_grids();
+            self.end_grids();
+            return self.number(line);
         }
         if self.rows.len() + self.bands.len() == GAPLESS_ROW_LIMIT {
             let first = self.bands.first().or(self.rows.first()).map_or(line, |row| row.line);
@@ -139,6 +150,15 @@ impl<'a> Assembler<'a> {
         if self.rows.len() == 17 && block::is_list(&self.rows, self.options) == Ok(true) {
             self.end_grids();
             self.last_line_size = Some(4);
+        }
+    }
+
+    /// A file's header has three short lines of numbers at most. More are the rows of a grid.
+    fn number(&mut self, line: u64) {
+        let start = if self.numbers.end == line { self.numbers.start } else { line };
+        self.numbers = start..line + 1;
+        if line == start + 3 {
+            self.fault(start, Fault::SparseRows);
         }
     }
 
@@ -193,7 +213,8 @@ impl<'a> Assembler<'a> {
         self.grids(bands);
     }
 
-    fn grids(&mut self, rows: Vec<PlacedRow>) {
+    fn grids(&mut self, mut rows: Vec<PlacedRow>) {
+        frame::remove(&mut rows, self.options);
         let Some(first) = rows.first() else { return };
         let first_line = first.line;
         let mut sure = rows.iter().filter(|row| row.row.doubt != Doubt::Border);

@@ -50,11 +50,20 @@ impl Cells {
         self.marks.len() <= SIZES.end() + spare
     }
 
+    pub fn remove_first(&mut self) {
+        self.marks.remove(0);
+        self.empty_ends[1] = self.empty_ends[1].min(self.marks.len());
+    }
+
     /// A spreadsheet's row: one cell for each field, and an empty field is a blank.
     fn delimited(text: &str) -> Option<Self> {
         let delimiter = DELIMITERS.into_iter().find(|&d| text.matches(d).nth(2).is_some())?;
         let fields = text.split(delimiter).map(|field| field.trim_matches(is_space));
-        let marks = fields.clone().map(whole_cell).collect::<Option<_>>()?;
+        // Data frames print 3 as 3.0 in a column that has blanks.
+        let cell = |field: &str| {
+            whole_cell(field.strip_suffix(".0").filter(|n| !n.is_empty()).unwrap_or(field))
+        };
+        let marks = fields.clone().map(cell).collect::<Option<_>>()?;
         let leading = fields.clone().take_while(|field| field.is_empty()).count();
         let trailing = fields.rev().take_while(|field| field.is_empty()).count();
         Some(Self { marks, is_separated: true, box_width: None, empty_ends: [leading, trailing] })
@@ -112,7 +121,7 @@ pub fn whole_cell(field: &str) -> Option<Mark> {
     let mut symbols = field.chars();
     match (symbols.next(), symbols.next()) {
         (Some(only), None) => Some(Mark::of(only)),
-        _ if matches!(field, "" | "-1" | "null" | "None") => Some(Mark::Blank),
+        _ if matches!(field, "" | "-1" | "null" | "None" | "nan" | "NaN") => Some(Mark::Blank),
         // SudoCue's mark for a value that the player entered.
         (Some('u'), Some('1'..='9')) if field.len() == 2 => Some(Mark::Pencilmarks),
         _ if field.len() <= 9 && field.bytes().all(|byte| byte.is_ascii_digit()) => {

@@ -14,6 +14,12 @@ pub enum Fault {
     SecondPuzzle,
     #[error("line has {found} cells, but a {size}x{size} puzzle has {}", size * size)]
     LineLength { found: usize, size: usize },
+    #[error("the puzzle on this line is missing or damaged; a full grid beside it is not read")]
+    OnlySolution,
+    #[error("a spreadsheet has rounded this puzzle like a number; format its column as text")]
+    Rounded,
+    #[error("these lines have too few cells to be rows; write blanks as . or 0, not as spaces")]
+    SparseRows,
     #[error("row has {found} cells, the other rows have {expected}")]
     RowLength { found: usize, expected: usize },
     #[error("grid has {rows} of the {size} rows that rows of {size} cells call for")]

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::assemble::Assembler;
@@ -16,7 +16,8 @@ use super::{Fault, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT};
 const ANSWER_WORDS: [&str; 4] = ["solution", "solved", "answer", "conflicts"];
 const LONGEST_OPENING: usize = 4096;
 
-/// Reads up to the first byte that is neither a space nor an opening bracket.
+/// Reads up to the first byte that is neither a space nor an opening bracket, and in a matrix
+/// to the end of the first row.
 pub fn read_opening(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
     let mut opening = Vec::new();
     for byte in input.bytes().take(LONGEST_OPENING) {
@@ -25,15 +26,19 @@ pub fn read_opening(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
             break;
         }
     }
+    if let [b'[', .., b'[', _] = opening.trim_ascii_start() {
+        input.take(LONGEST_OPENING as u64).read_until(b']', &mut opening)?;
+    }
     Ok(opening)
 }
 
-/// `[Puzzle]` is a title, and `[5,3,0]` or `[['5'` starts rows that the line reader can cut.
+/// `[Puzzle]` is a title. `[5,3,0]`, `[[5 3 0]` and `[['5']` start rows for the line reader.
 pub fn opens_json(opening: &[u8]) -> bool {
+    let is_json_so_far =
+        serde_json::from_slice::<IgnoredAny>(opening).map_or_else(|error| error.is_eof(), |_| true);
     match opening.trim_ascii_start() {
-        [.., b'\''] => false,
-        [b'{'] | [b'[', .., b'{' | b'"'] | [b'[', b'\r' | b'\n', ..] => true,
-        [b'[', rest @ ..] => rest.contains(&b'['),
+        [b'{'] | [b'[', .., b'{' | b'"'] | [b'[', b'\r' | b'\n', ..] => is_json_so_far,
+        [b'[', rest @ ..] => is_json_so_far && rest.contains(&b'['),
         _ => false,
     }
 }
@@ -154,7 +159,7 @@ impl Walk<'_, '_, '_> {
             !key.contains("unsolved") && ANSWER_WORDS.iter().any(|word| key.contains(word))
         };
         for (key, value) in &fields {
-            if (fields.len() == 1 || !is_answer(key)) && self.may_hold_puzzle(value.get()) {
+            if (fields.len() == 1 || !is_answer(key)) && self.may_hold_puzzle(key, value.get()) {
                 self.assembler.end_grids();
                 self.value(value, depth + 1);
                 self.assembler.end_grids();
@@ -163,12 +168,15 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Short lists and strings beside a puzzle are its sizes, names and dates.
-    fn may_hold_puzzle(&self, value: &str) -> bool {
+    fn may_hold_puzzle(&self, key: &str, value: &str) -> bool {
         match value.as_bytes()[0] {
             b'"' if value.contains("\\n") => true,
             b'"' => match line::classify(value, self.assembler.options()) {
-                Line::Puzzles(_) => true,
-                Line::Row(row) => row.cells.marks.len() > 25,
+                Line::Puzzles(_) | Line::Damaged(_) => true,
+                Line::Row(row) => {
+                    row.cells.marks.len() > 25
+                        || key.eq_ignore_ascii_case("puzzle") && row.doubt == Doubt::None
+                }
                 _ => false,
             },
             b'[' => value[1..].contains(['[', '{', '"']) || value.matches(',').nth(14).is_some(),

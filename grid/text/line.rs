@@ -2,7 +2,7 @@
 
 use super::cut::{Cells, is_punctuation};
 use super::mark::{BLANKS, Mark, count};
-use super::{Options, Symbols};
+use super::{Fault, Options, Symbols};
 use crate::grid::SIZES;
 
 const WIDEST_ROW: usize = *SIZES.end();
@@ -16,6 +16,7 @@ pub enum Line {
     Row(Row),
     /// One-line puzzles, whole or damaged. Nearly always one.
     Puzzles(Vec<Cells>),
+    Damaged(Fault),
 }
 
 #[derive(Clone)]
@@ -37,6 +38,7 @@ pub enum Doubt {
 }
 
 pub fn classify(text: &str, options: &Options) -> Line {
+    let text = unwrapped(text);
     // A # that touches a cell may be a stray, and must not hide the rest of its line.
     let starts_word = |&at: &usize| text[..at].chars().next_back().is_none_or(is_punctuation);
     let comment = text.match_indices('#').map(|(at, _)| at).find(starts_word);
@@ -50,8 +52,16 @@ pub fn classify(text: &str, options: &Options) -> Line {
         return Line::Border;
     }
     let is_bare = !trimmed.contains(is_punctuation);
-    if !is_bare && let Some(puzzles) = puzzle_fields(trimmed, options) {
-        return Line::Puzzles(puzzles);
+    let fields =
+        || uncommented.split([',', ';', '\t']).map(|field| field.trim_matches(is_punctuation));
+    let puzzles = if is_bare { None } else { puzzle_fields(trimmed, options) };
+    let has_blanks = |cells: &Cells| cells.marks.iter().any(|mark| mark.may_be_blank());
+    match puzzles {
+        Some(puzzles) if has_blanks(&puzzles[0]) => return Line::Puzzles(puzzles),
+        _ if fields().any(is_rounded) => return Line::Damaged(Fault::Rounded),
+        Some(_) if fields().any(is_remnant) => return Line::Damaged(Fault::OnlySolution),
+        Some(full) => return Line::Puzzles(full),
+        None => {}
     }
     let cells = Cells::of_line(uncommented);
     if cells.marks.is_empty() {
@@ -74,12 +84,48 @@ pub fn classify(text: &str, options: &Options) -> Line {
         && trimmed.starts_with(|first: char| first.is_ascii_digit())
         && (cells.marks.len() < *SIZES.start() || !trimmed.starts_with('0'))
         && trimmed.chars().all(|symbol| symbol.is_ascii_digit() || " \t,;-/:)".contains(symbol));
-    let doubt = match strays(&cells.marks, options) {
-        _ if is_label => Doubt::Label,
-        0 | 1 => Doubt::None,
-        _ => Doubt::Title,
+    let is_banner = matches!(trimmed.split(' ').collect::<Vec<_>>()[..], [left, number, right]
+        if left == right && left.trim_matches(BLANKS).is_empty() && number.parse::<u32>().is_ok());
+    let doubt = match strays(&cells.marks, options).count() {
+        _ if is_banner || is_label && trimmed.contains(['/', ':']) => Doubt::Title,
+        _ if is_label || cells.marks.len() < *SIZES.start() => Doubt::Label,
+        2.. if !has_odd_blanks(&cells.marks, options) => Doubt::Title,
+        _ => Doubt::None,
     };
     Line::Row(Row { cells, doubt })
+}
+
+/// A line without the quoting of an email or a forum, a row's name, or an assignment before a list.
+fn unwrapped(line: &str) -> &str {
+    let text =
+        line.trim_start_matches('>').trim_start_matches("[code]").trim_end_matches("[/code]");
+    let is_row_name = |name: &str| {
+        name.trim_matches(|c: char| c == ' ' || c.is_ascii_digit()).eq_ignore_ascii_case("row")
+    };
+    match (text.split_once(':'), text.split_once('=')) {
+        (Some((name, cells)), _) if is_row_name(name) => cells,
+        (_, Some((_, code))) => code.find("[[").map_or(text, |at| &code[at..]),
+        _ => text,
+    }
+}
+
+/// Whether this is a table's row with an id and an empty field, such as `2,`.
+pub fn is_id_alone(text: &[u8]) -> bool {
+    matches!(text.trim_ascii_end(), [id @ .., b',' | b';'] if !id.is_empty() && id.len() < 10 && id.iter().all(u8::is_ascii_digit))
+}
+
+/// Whether a spreadsheet has printed a long string of digits as, say, 4.3E+78.
+fn is_rounded(field: &str) -> bool {
+    let parts = field.split_once("E+").or_else(|| field.split_once("e+"));
+    parts.is_some_and(|(digits, power)| {
+        digits.parse::<f64>().is_ok() && power.parse::<u16>().is_ok_and(|power| power > 11)
+    })
+}
+
+/// Whether a field could be what is left of a puzzle. Ids and ratings have few blanks.
+fn is_remnant(field: &str) -> bool {
+    let marks = Cells::of_field(field).marks;
+    marks.is_empty() || marks.len() >= 8 && 4 * count(&marks, Mark::may_be_blank) >= marks.len()
 }
 
 /// Lines of box-drawing characters, or of dashes with corners. A line of one blank mark alone
@@ -160,21 +206,28 @@ fn implied_size(marks: &[Mark]) -> usize {
     if marks.len() <= WIDEST_ROW { marks.len() } else { (marks.len() - 1).isqrt() + 1 }
 }
 
-/// Counts the letters and signs that no grid of the implied size could hold.
-fn strays(marks: &[Mark], options: &Options) -> usize {
+/// The letters and signs that no grid of the implied size could hold.
+fn strays(marks: &[Mark], options: &Options) -> impl Iterator<Item = Mark> {
     let size = implied_size(marks);
     let has_digits = marks.iter().any(|mark| matches!(mark, Mark::Number(1..)));
     let last_letter = if size <= 9 && has_digits { 0 } else { size };
-    let is_symbol = |mark: Mark| match &options.symbols {
+    let is_symbol = move |mark: Mark| match &options.symbols {
         Some(symbols @ Symbols::Characters(all)) => symbols.value(mark, all.len()).is_some(),
         _ => mark.is_x() || mark.letter().is_some_and(|letter| letter <= last_letter),
     };
-    count(marks, |mark| matches!(mark, Mark::Other(_)) && !is_symbol(mark))
+    marks.iter().copied().filter(move |&mark| matches!(mark, Mark::Other(_)) && !is_symbol(mark))
+}
+
+/// Whether there are values, and every stray is the same: a blank mark that we do not know.
+fn has_odd_blanks(marks: &[Mark], options: &Options) -> bool {
+    let mut strays = strays(marks, options);
+    strays.next().is_some_and(|first| strays.all(|stray| stray == first))
+        && marks.iter().any(|mark| matches!(mark, Mark::Number(1..)))
 }
 
 /// Tells words from cells. Cells with a stray or two are still cells, so that damage is reported.
 fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
-    let (length, strays) = (marks.len(), strays(marks, options));
+    let (length, strays) = (marks.len(), strays(marks, options).count());
     let blanks = count(marks, Mark::may_be_blank);
     if length < *SIZES.start() {
         return marks.iter().any(|mark| matches!(mark, Mark::Other(_)) && !mark.is_x());
@@ -182,11 +235,15 @@ fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
     if strays <= 1 + length / 16 {
         // A sentence can fit a large alphabet, but it has few blanks and repeats its letters.
         let mut uses = [0usize; 27];
-        marks.iter().filter_map(|mark| mark.letter()).for_each(|letter| uses[letter] += 1);
+        let letters = marks.iter().filter(|mark| !mark.is_x()).filter_map(|mark| mark.letter());
+        letters.for_each(|letter| uses[letter] += 1);
         let is_tiny_puzzle = marks.iter().all(|&mark| is_small(mark, length.isqrt(), options));
         let allowed = if is_tiny_puzzle { length } else { length.div_ceil(implied_size(marks)) };
         let repeats: usize = uses.iter().map(|uses| uses.saturating_sub(allowed)).sum();
         return 5 * blanks < length && repeats > 1 + length / 64;
+    }
+    if has_odd_blanks(marks, options) {
+        return false;
     }
     let is_word = |three: &[Mark]| {
         matches!(three, [Mark::Other('A'..='Z'), Mark::Other('a'..='z'), Mark::Other('a'..='z')])

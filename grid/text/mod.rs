@@ -7,6 +7,7 @@ mod assemble;
 mod block;
 mod cut;
 mod fault;
+mod frame;
 mod json;
 mod line;
 mod mark;

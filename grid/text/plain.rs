@@ -6,10 +6,12 @@ const CELLS: usize = 81;
 const SHORT: usize = 40;
 
 pub fn read(line: &[u8]) -> Option<[u8; CELLS]> {
-    at_start(line).or_else(|| {
+    let cells = at_start(line).or_else(|| {
         let id = line.iter().take(SHORT).take_while(|byte| byte.is_ascii_alphanumeric()).count();
         at_start(after_separator(&line[id..])?)
-    })
+    })?;
+    // A full grid among other fields may be the solution of a damaged puzzle.
+    (line.len() == CELLS || cells.contains(&0)).then_some(cells)
 }
 
 fn at_start(text: &[u8]) -> Option<[u8; CELLS]> {

@@ -55,7 +55,9 @@ fn all_false_literals(
     let (group, lost) = match reason {
         Reason::None => return false,
         Reason::Clause(clause) => {
-            return arena.literals(clause)[usize::from(implied.is_some())..].iter().all(|&l| test(l));
+            return arena.literals(clause)[usize::from(implied.is_some())..]
+                .iter()
+                .all(|&l| test(l));
         }
         Reason::Group(group) => (group, !implied.map_or(0, |last| problem.bit_in(group, last))),
         Reason::Lock(group, lost) => (group, lost),
@@ -135,7 +137,8 @@ impl Analysis {
     fn unlock(&mut self, trail: &Trail, arena: &Arena) {
         let lock = |literal: Literal| {
             let (removed, reason) = (literal.candidate(), trail.reasons[literal.candidate()]);
-            ((trail.causes[removed].step == removed) & matches!(reason, Reason::Lock(..))).then_some(reason)
+            ((trail.causes[removed].step == removed) & matches!(reason, Reason::Lock(..)))
+                .then_some(reason)
         };
         let mut next = 0;
         while let Some(&literal) = self.earlier.get(next) {

@@ -72,7 +72,10 @@ impl Branching {
         if steps.len() > self.target_steps {
             self.target_steps = steps.len();
             for placed in steps.iter().filter(|step| step.is_placement()).map(|l| l.candidate()) {
-                trail.problem.seats[placed].groups.iter().for_each(|&group| self.target[group] = placed);
+                trail.problem.seats[placed]
+                    .groups
+                    .iter()
+                    .for_each(|&group| self.target[group] = placed);
             }
         }
     }
@@ -105,12 +108,16 @@ impl Branching {
         let groups = |candidate: Candidate| trail.problem.seats[candidate].groups.into_iter();
         let open = |group: Group| trail.open_bits(group).unwrap_or(0);
         let target = |group: Group| {
-            Some(self.target[group]).filter(|&c| c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open)
+            Some(self.target[group])
+                .filter(|&c| c != NEVER_PLACED && trail.truth[c.placed()] == Truth::Open)
         };
-        let crowding = |group| (2 * open(group).count_ones() - 1) * if target(group).is_some() { 3 } else { 1 };
+        let crowding = |group| {
+            (2 * open(group).count_ones() - 1) * if target(group).is_some() { 3 } else { 1 }
+        };
         groups(active).find_map(target).unwrap_or_else(|| {
             let near = groups(active).flat_map(|group| trail.problem.members(group, open(group)));
-            near.min_by_key(|&candidate| groups(candidate).map(crowding).product::<u32>()).unwrap_or(active)
+            near.min_by_key(|&candidate| groups(candidate).map(crowding).product::<u32>())
+                .unwrap_or(active)
         })
     }
 
@@ -122,9 +129,12 @@ impl Branching {
         let mut indexes = u32x16::from_fn(simd, |lane| lane as u32);
         let mut best = u32x16::splat(simd, 0);
         for first in (0..count).step_by(16) {
-            let activities: u32x16<S> = f32x16::from_slice(simd, self.activity.window::<16>(first)).bitcast();
+            let activities: u32x16<S> =
+                f32x16::from_slice(simd, self.activity.window::<16>(first)).bitcast();
             let truths = trail.truth.window::<32>(2 * first).as_chunks::<2>().0;
-            let truths = u32x16::from_fn(simd, |lane| u16::from_le_bytes(truths[lane].map(|t| t as u8)).into());
+            let truths = u32x16::from_fn(simd, |lane| {
+                u16::from_le_bytes(truths[lane].map(|t| t as u8)).into()
+            });
             let is_open = truths.simd_eq(Truth::Open as u32) & indexes.simd_lt(count as u32);
             best = is_open.select(best.max(activities & !INDEX_MASK | indexes), best);
             indexes += 16;
@@ -137,11 +147,13 @@ impl Branching {
     /// where deciding it comes close to deciding them.
     #[inline(always)]
     fn with_close_rivals(&self, candidate: Candidate, trail: &Trail) -> f32 {
-        let (Seats { groups, bits }, mut score) = (trail.problem.seats[candidate], self.activity[candidate]);
+        let (Seats { groups, bits }, mut score) =
+            (trail.problem.seats[candidate], self.activity[candidate]);
         for (group, bit) in groups.into_iter().zip(bits) {
             let open = trail.open_bits(group).unwrap_or(0);
             let rivals = trail.problem.members(group, open & !(1 << bit));
-            score += rivals.map(|rival| self.activity[rival]).sum::<f32>() / open.count_ones().pow(2) as f32;
+            score += rivals.map(|rival| self.activity[rival]).sum::<f32>()
+                / open.count_ones().pow(2) as f32;
         }
         score
     }

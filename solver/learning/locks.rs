@@ -41,8 +41,11 @@ impl Locks {
         // A Latin square's boxes are its lines.
         for block in (0..shape.size()).filter(|_| rows.min(columns) > 1) {
             let (top, left) = (block / rows * rows, block % rows * columns);
-            let across = |i| [side(ROW, top + i, left, columns, 1), side(BOX, block, i * columns, columns, 1)];
-            let down = |i| [side(COLUMN, left + i, top, rows, 1), side(BOX, block, i, rows, columns)];
+            let across = |i| {
+                [side(ROW, top + i, left, columns, 1), side(BOX, block, i * columns, columns, 1)]
+            };
+            let down =
+                |i| [side(COLUMN, left + i, top, rows, 1), side(BOX, block, i, rows, columns)];
             self.segments.extend((0..rows).map(across).chain((0..columns).map(down)));
         }
         self.found.resize(self.segments.len(), (0, 0));
@@ -69,7 +72,8 @@ impl Locks {
                 // Only removals were made since the scan, so the side that was confined still is.
                 let group = |side: Side| Group(side.first_group + value as u16);
                 let rest = |side: Side| trail.open_bits(group(side)).unwrap_or(0) & side.outside;
-                let (confined, other) = std::hint::select_unpredictable(rest(line) == 0, (line, block), (block, line));
+                let (confined, other) =
+                    std::hint::select_unpredictable(rest(line) == 0, (line, block), (block, line));
                 for bit in ones(rest(other)) {
                     let reason = Reason::Lock(group(confined), confined.outside);
                     trail.assign(trail.problem.member(group(other), bit).removed(), reason);
@@ -84,7 +88,8 @@ impl Side {
     /// Which of 16 values, from `first`, are open in this unit and have no place outside the segment.
     #[inline(always)]
     fn confined<S: Simd>(self, simd: S, first: u16, trail: &Trail) -> u32 {
-        let masks = u32x16::from_slice(simd, trail.masks_from::<16>(Group(self.first_group + first)));
+        let masks =
+            u32x16::from_slice(simd, trail.masks_from::<16>(Group(self.first_group + first)));
         ((masks & self.outside).simd_eq(0).to_bitmask() as u32) << first
     }
 }

@@ -57,7 +57,11 @@ impl Tuning {
             return Self::default();
         }
         // A member reads the others' clauses when it restarts, so helpers do that often.
-        Self { refute_decay: [0.999, 0.995, 0.99][member % 3], refute_restart_gap: 300, ..Self::default() }
+        Self {
+            refute_decay: [0.999, 0.995, 0.99][member % 3],
+            refute_restart_gap: 300,
+            ..Self::default()
+        }
     }
 }
 
@@ -106,7 +110,8 @@ impl Schedule {
         };
         // A proof that is twice as long is about a level deeper.
         let allowance = u64::from((self.conflicts / self.tuning.trial_conflicts).ilog2());
-        self.style = if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
+        self.style =
+            if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
     }
 
     /// How much a conflict of this glue adds to activities, and what it leaves of earlier ones.

@@ -79,7 +79,8 @@ fn teams_on_large_grids_keep_every_known_solution_and_count_each_once() {
     let (random, mut backtracks) = (&mut Rng::with_seed(2), 0);
     for shape in ["4x4", "3x5", "1x13", "4x5"].repeat(6) {
         for puzzle in family(shape.parse().unwrap(), 150, 4, random) {
-            let answers = Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ());
+            let answers =
+                Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ());
             let mut known = vec![answers.solutions, answers.other_solutions];
             known.retain(|cells| is_solution(&puzzle, cells));
             for members in [1, 2, 4] {
@@ -188,7 +189,11 @@ fn a_shortage_behind_guesses_does_not_stall_the_search() {
     let (puzzle, random) =
         (Grid::new(Shape::new(5, 5).unwrap(), cells).unwrap(), &mut Rng::with_seed(4));
     assert_eq!(
-        verdict_within(puzzle.cells(), Tuning { first_audit_gap: u64::MAX, ..Tuning::default() }, 10_000),
+        verdict_within(
+            puzzle.cells(),
+            Tuning { first_audit_gap: u64::MAX, ..Tuning::default() },
+            10_000
+        ),
         None
     );
     for _ in 0..10 {

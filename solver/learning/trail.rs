@@ -217,7 +217,9 @@ impl Trail {
         while let Some(&group) = self.narrowed.get(next) {
             if self.lowest_mask == 0 {
                 let mut waiting = self.narrowed.iter().skip(next);
-                return Err(*waiting.find(|&&group| self.left[group] == 0).expect("an empty group"));
+                return Err(*waiting
+                    .find(|&&group| self.left[group] == 0)
+                    .expect("an empty group"));
             }
             if let Some(left) = self.open_bits(group) {
                 let single = self.problem.member(group, left.trailing_zeros() as usize);

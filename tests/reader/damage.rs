@@ -2,7 +2,7 @@
 
 use sudoku_service::grid::text::{JSON_DEPTH_LIMIT, LINE_LIMIT, Options};
 
-use crate::{PUZZLE, read, read_with, rows};
+use crate::{PUZZLE, SOLUTION, read, read_with, rows};
 
 #[test]
 fn damage_is_reported_in_its_place() {
@@ -25,6 +25,17 @@ fn damage_is_reported_in_its_place() {
             "3: a 36x36 grid is not supported",
         ),
         ("123 45 6 789 12 3 456 78 9\n".repeat(9), "3: pencilmarks"),
+        (format!("{},{SOLUTION}", &PUZZLE[..30]), "3: the puzzle on this line is missing"),
+        (format!("7,,{SOLUTION}"), "3: the puzzle on this line is missing"),
+        (format!("{SOLUTION},"), "3: the puzzle on this line is missing"),
+        (format!("5.3E+80,{SOLUTION}"), "3: a spreadsheet has rounded"),
+        ("5.3E+80,5.34679E+80".to_owned(), "3: a spreadsheet has rounded"),
+        ("7,".to_owned(), "3: line has 0 cells"),
+        (PUZZLE.replace('.', "o"), "3: 'o' in row 1, column 3"),
+        (PUZZLE.replace("...", "…"), "3: line has "),
+        (grid.concat().replace('.', "·"), "3: '·' in row 1, column 3"),
+        (rows(PUZZLE, " ").concat().replace('.', "?"), "3: '?' in row 1, column 3"),
+        (" 321\n  3 \n 4  \n21  ".to_owned(), "3: these lines have too few cells"),
     ];
     for (damaged, message) in cases {
         let found = read(format!("{PUZZLE}\n\n{damaged}\n\n{PUZZLE}\n"));

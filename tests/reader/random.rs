@@ -61,7 +61,11 @@ impl Layout {
 
     fn print(self, grid: &Grid, alphabet: Alphabet, blank: &str) -> String {
         let (shape, size) = (grid.shape(), grid.shape().size());
-        let blank = if matches!(self, Self::Sheet(_)) { "" } else { blank };
+        let blank = match (self, blank) {
+            (Self::Sheet(_), _) => "",
+            (_, "x") if size > 23 => ".",
+            _ => blank,
+        };
         let cells: Vec<String> =
             grid.cells().iter().map(|&value| alphabet.show(value, size, blank)).collect();
         let gap = if cells.iter().any(|cell| cell.len() > 1) { " " } else { "" };
@@ -101,7 +105,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 150, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn every_notation_reads_back(seed: u64, shape in "2x2|2x3|2x4|3x3|3x3|2x5|3x4|4x4|4x5|4x6|5x5", count in 1..4usize, blank in "[-._*]") {
+    fn every_notation_reads_back(seed: u64, shape in "2x2|2x3|2x4|3x3|3x3|2x5|3x4|4x4|4x5|4x6|5x5", count in 1..4usize, blank in "[-._*x]") {
         let random = &mut Rng::with_seed(seed);
         let grids: Vec<Grid> = (0..count).map(|_| puzzle(shape.parse().unwrap(), random)).collect();
         let expected: Vec<String> = grids.iter().map(|grid| one_line(grid.cells())).collect();

@@ -23,6 +23,11 @@ fn matrix(cell: impl Fn(char) -> String) -> String {
     format!("[{}]", rows(PUZZLE, "").iter().map(row).collect::<Vec<_>>().join(",\n"))
 }
 
+/// The rows of `PUZZLE`, numbered from 1 and rewritten.
+fn each_row(gap: &str, rewrite: impl Fn(usize, &str) -> String) -> String {
+    (1..).zip(rows(PUZZLE, gap)).map(|(number, row)| rewrite(number, row.trim()) + "\n").collect()
+}
+
 /// Each sample, and how many times it holds `PUZZLE`.
 fn samples() -> Vec<(String, usize)> {
     let (p, s, zeros, grid) =
@@ -79,6 +84,34 @@ fn samples() -> Vec<(String, usize)> {
             1,
         ),
         (format!("{{\"puzzle\": \"{p}\"}}\n{{\"puzzle\": \"{p}\"}}\n"), 2),
+        (
+            format!("9x9\n{grid}\n2.\n{grid}\n--- 3 ---\n{grid}\n[4]\n{grid}\n...\n\n12/03/2024\n"),
+            4,
+        ),
+        (each_row("", |_, row| format!("> {row}")), 1),
+        (each_row(" ", |n, row| format!("Row {n}: {row}")), 1),
+        (format!("[code]{}[/code]", grid.trim()), 1),
+        (format!("board = {numbers}"), 1),
+        (numbers.replace(",\n", "\n").replace(',', " "), 1),
+        (matrix(|cell| cell.to_string().replace('.', "None")), 1),
+        ("  1 2 3 4 5 6 7 8 9\n".to_owned() + &each_row(" ", |n, row| format!("{n} {row}")), 1),
+        (
+            "|A|B|C|D|E|F|G|H|I|\n|-|-|-|-|-|-|-|-|-|\n".replace('-', ":-:")
+                + &each_row("|", |_, row| format!("|{row}|")),
+            1,
+        ),
+        (
+            ",,,,,,,,,\n".to_owned()
+                + &each_row(",", |_, row| format!(",{}", row.replace('.', ""))),
+            1,
+        ),
+        (
+            ",0,1,2,3,4,5,6,7,8\n".to_owned()
+                + &each_row(",", |n, row| {
+                    format!("{},{}", n - 1, row.replace('.', "").replace('5', "5.0"))
+                }),
+            1,
+        ),
     ];
     for blank in ["-", "_", "*", "+", "0", "X", "x"] {
         samples.extend([(p.replace('.', blank), 1), (grid.replace('.', blank), 1)]);
