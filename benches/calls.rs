@@ -16,7 +16,7 @@ use sudoku_service::proto::{self, Verdict};
 use tonic::transport::Channel;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use calls::{check, finish, message, solve, solve_request};
+use calls::{check_request, finish, message, solve_request};
 use server::{Client, Server};
 
 const KINDS: [&str; 4] = ["health Check", "CheckUnique", "CheckUnique, text", "Solve"];
@@ -24,36 +24,49 @@ const KINDS: [&str; 4] = ["health Check", "CheckUnique", "CheckUnique, text", "S
 const ROUNDS: usize = 10;
 const TURN: Duration = Duration::from_millis(200);
 
-async fn call(kind: &str, channel: &Channel, puzzle: &Grid) {
-    let client = Client::new(channel.clone());
-    let outcome = match kind {
-        "CheckUnique" => check(&client, message(puzzle)).await,
-        "CheckUnique, text" => {
-            check(&client, proto::Grid::of_text(puzzles::one_line(puzzle.cells()))).await
-        }
-        "Solve" => finish(solve(&client, solve_request(message(puzzle))).await.unwrap())
-            .await
-            .map(|(_, last)| last),
-        _ => {
-            return drop(
-                HealthClient::new(channel.clone())
-                    .check(HealthCheckRequest::default())
-                    .await
-                    .unwrap(),
-            );
-        }
-    };
-    assert_eq!(outcome.unwrap().verdict(), Verdict::Unique);
+struct Caller {
+    sudoku: Client,
+    health: HealthClient<Channel>,
+}
+
+impl Caller {
+    async fn call(&mut self, kind: &str, puzzle: &Grid) {
+        let mut check = async |grid| {
+            self.sudoku
+                .check_unique(check_request(grid))
+                .await
+                .unwrap()
+                .into_inner()
+                .outcome
+                .unwrap()
+        };
+        let outcome = match kind {
+            "CheckUnique" => check(message(puzzle)).await,
+            "CheckUnique, text" => {
+                check(proto::Grid::of_text(puzzles::one_line(puzzle.cells()))).await
+            }
+            "Solve" => {
+                let events = self.sudoku.solve(solve_request(message(puzzle))).await.unwrap();
+                finish(events.into_inner()).await.unwrap().1
+            }
+            _ => return drop(self.health.check(HealthCheckRequest::default()).await.unwrap()),
+        };
+        assert_eq!(outcome.verdict(), Verdict::Unique);
+    }
 }
 
 /// The latencies of the calls that `callers` make in one turn.
 async fn turn(kind: &str, channel: &Channel, puzzles: &[Grid], callers: usize) -> Vec<Duration> {
     let end = Instant::now() + TURN;
     let caller = async |first: usize| {
+        let mut caller = Caller {
+            sudoku: Client::new(channel.clone()),
+            health: HealthClient::new(channel.clone()),
+        };
         let mut latencies = Vec::new();
         for puzzle in puzzles.iter().cycle().skip(first * 7).take_while(|_| Instant::now() < end) {
             let start = Instant::now();
-            call(kind, channel, puzzle).await;
+            caller.call(kind, puzzle).await;
             latencies.push(start.elapsed());
         }
         latencies

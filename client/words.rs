@@ -49,8 +49,8 @@ pub fn box_hint(Answer { notation, verdict, .. }: &Answer) -> Option<String> {
     let others: Vec<String> =
         notation.shape.alternatives().map(|shape| shape.to_string()).collect();
     let hint =
-        format!(" ({} boxes were assumed; try --box {})", notation.shape, others.join(" or "));
-    (!others.is_empty()).then_some(hint)
+        || format!(" ({} boxes were assumed; try --box {})", notation.shape, others.join(" or "));
+    (!others.is_empty()).then(hint)
 }
 
 fn repeats(answer: &Answer) -> String {

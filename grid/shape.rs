@@ -81,9 +81,10 @@ impl Shape {
 
     /// The other shapes of this size, Latin squares aside.
     pub fn alternatives(self) -> impl Iterator<Item = Self> {
-        Self::all().filter(move |&other| {
-            other != self && other.size() == self.size() && other.rows.min(other.columns) > 1
-        })
+        let size = self.rows * self.columns;
+        let heights =
+            (2..=size / 2).filter(move |&rows| rows != self.rows && size.is_multiple_of(rows));
+        heights.map(move |rows| Self { rows, columns: size / rows })
     }
 
     /// Rows in a box.

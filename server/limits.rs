@@ -2,8 +2,11 @@
 
 use std::{num::NonZero, thread::available_parallelism, time::Duration};
 
+use axum::body::{Body, Bytes};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use tonic::Status;
 
+use super::outbox::left_idle;
 use crate::proto::{bad_request, duration};
 
 /// What the service allows its callers. The defaults are those of `sudoku-server`.
@@ -39,6 +42,18 @@ impl Limits {
     pub fn untimed(self) -> Self {
         let never = Duration::MAX;
         Self { default_time_limit: never, max_time_limit: never, idle_timeout: never, ..self }
+    }
+
+    /// A whole request, which must come within the idle timeout and fit in `bytes`.
+    pub(super) async fn receive(&self, body: Body, bytes: usize) -> Result<Bytes, Status> {
+        match tokio::time::timeout(self.idle_timeout, Limited::new(body, bytes).collect()).await {
+            Ok(Ok(body)) => Ok(body.to_bytes()),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => {
+                Err(Status::out_of_range(format!("the request is over {} KiB", bytes >> 10)))
+            }
+            Ok(Err(error)) => Err(Status::from_error(error)),
+            Err(_) => Err(left_idle("idle", self.idle_timeout)),
+        }
     }
 
     /// The time that a request gets for each puzzle.

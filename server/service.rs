@@ -2,12 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{body::Body, extract::State, middleware::Next};
+use axum::{extract::State, middleware::Next};
 use futures_util::{future::OptionFuture, stream};
-use http_body_util::BodyExt;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Request, Response, Status, Streaming, codegen::BoxStream};
-use tower_http::timeout::{TimeoutBody, TimeoutError};
 
 use super::batch::BatchStream;
 use super::call::Call;
@@ -66,17 +64,18 @@ async fn track(
 ) -> axum::response::Response {
     let call = Arc::new(Call::new(&request, shared.metrics.clone()));
     request.extensions_mut().insert(call.clone());
-    if call.method != "SolveBatch" {
-        let timeout = shared.limits.idle_timeout;
-        let explain = move |error: axum::BoxError| match error.is::<TimeoutError>() {
-            true => outbox::left_idle("idle", timeout),
-            false => Status::from_error(error),
-        };
-        request = request.map(|body| Body::new(TimeoutBody::new(timeout, body).map_err(explain)));
-    }
-    let response = match shared.draining.is_cancelled() {
-        true => shutting_down().into_http(),
-        false => next.run(request).await,
+    let request = match call.method {
+        _ if shared.draining.is_cancelled() => Err(shutting_down()),
+        "SolveBatch" => Ok(request),
+        _ => {
+            let (head, body) = request.into_parts();
+            let body = shared.limits.receive(body, MESSAGE_LIMIT).await;
+            body.map(|body| axum::extract::Request::from_parts(head, body.into()))
+        }
+    };
+    let response = match request {
+        Ok(request) => next.run(request).await,
+        Err(status) => status.into_http(),
     };
     if let Some(status) = response.headers().get(Status::GRPC_STATUS) {
         call.note_status(Code::from_bytes(status.as_bytes()));

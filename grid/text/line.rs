@@ -38,12 +38,10 @@ pub enum Doubt {
 }
 
 pub fn classify(text: &str, options: &Options) -> Line {
-    let text = unwrapped(text);
-    // A # that touches a cell may be a stray, and must not hide the rest of its line.
-    let starts_word = |&at: &usize| text[..at].chars().next_back().is_none_or(is_punctuation);
-    let comment = text.match_indices('#').map(|(at, _)| at).find(starts_word);
-    let uncommented = &text[..comment.unwrap_or(text.len())];
-    let uncommented = uncommented.split(" //").next().unwrap_or_default();
+    // Most lines have none of these, and one look costs less than looking for each.
+    let is_simple = !text.bytes().any(|byte| b"#/>[:".contains(&byte));
+    let text = if is_simple { text } else { unwrapped(text) };
+    let uncommented = if is_simple { text } else { before_comment(text) };
     let trimmed = uncommented.trim();
     if trimmed.starts_with("//") || trimmed.is_empty() && uncommented.len() < text.len() {
         return Line::Comment;
@@ -58,7 +56,9 @@ pub fn classify(text: &str, options: &Options) -> Line {
     let has_blanks = |cells: &Cells| cells.marks.iter().any(|mark| mark.may_be_blank());
     match puzzles {
         Some(puzzles) if has_blanks(&puzzles[0]) => return Line::Puzzles(puzzles),
-        _ if fields().any(is_rounded) => return Line::Damaged(Fault::Rounded),
+        _ if trimmed.contains('+') && fields().any(is_rounded) => {
+            return Line::Damaged(Fault::Rounded);
+        }
         Some(_) if fields().any(is_remnant) => return Line::Damaged(Fault::OnlySolution),
         Some(full) => return Line::Puzzles(full),
         None => {}
@@ -93,6 +93,13 @@ pub fn classify(text: &str, options: &Options) -> Line {
         _ => Doubt::None,
     };
     Line::Row(Row { cells, doubt })
+}
+
+fn before_comment(text: &str) -> &str {
+    // A # that touches a cell may be a stray, and must not hide the rest of its line.
+    let starts_word = |&at: &usize| text[..at].chars().next_back().is_none_or(is_punctuation);
+    let comment = text.match_indices('#').map(|(at, _)| at).find(starts_word);
+    text[..comment.unwrap_or(text.len())].split(" //").next().unwrap_or_default()
 }
 
 /// A line without the quoting of an email or a forum, a row's name, or an assignment before a list.
@@ -237,7 +244,8 @@ fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
         let mut uses = [0usize; 27];
         let letters = marks.iter().filter(|mark| !mark.is_x()).filter_map(|mark| mark.letter());
         letters.for_each(|letter| uses[letter] += 1);
-        let is_tiny_puzzle = marks.iter().all(|&mark| is_small(mark, length.isqrt(), options));
+        let side = length.isqrt();
+        let is_tiny_puzzle = marks.iter().all(|&mark| is_small(mark, side, options));
         let allowed = if is_tiny_puzzle { length } else { length.div_ceil(implied_size(marks)) };
         let repeats: usize = uses.iter().map(|uses| uses.saturating_sub(allowed)).sum();
         return 5 * blanks < length && repeats > 1 + length / 64;

@@ -1,9 +1,9 @@
 //! The page at `/`, and the route that gives it `Solve` as lines of protobuf JSON.
 
-use std::{convert::Infallible, time::Duration};
+use std::convert::Infallible;
 
 use axum::Router;
-use axum::body::{Body, to_bytes};
+use axum::body::Body;
 use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -12,7 +12,7 @@ use futures_util::StreamExt;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 use tonic::{Code, Status, service::Routes};
 
-use super::{Service, call::status_name, outbox::left_idle};
+use super::{Limits, Service, call::status_name};
 use crate::proto::sudoku_service_client::SudokuServiceClient;
 use crate::proto::{DESCRIPTORS, SolveRequest, SolveResponse, TEXT_LIMIT};
 
@@ -34,7 +34,7 @@ struct JsonRoute {
     client: SudokuServiceClient<Routes>,
     request: MessageDescriptor,
     response: MessageDescriptor,
-    idle_timeout: Duration,
+    limits: Limits,
 }
 
 pub fn add_to(mut router: Router, service: &Service) -> anyhow::Result<Router> {
@@ -50,8 +50,7 @@ pub fn add_to(mut router: Router, service: &Service) -> anyhow::Result<Router> {
     let [request, response] = ["sudoku.v1.SolveRequest", "sudoku.v1.SolveResponse"]
         .map(|name| pool.get_message_by_name(name).expect("the schema has this message"));
     let client = SudokuServiceClient::new(service.routes());
-    let route =
-        JsonRoute { client, request, response, idle_timeout: service.0.limits.idle_timeout };
+    let route = JsonRoute { client, request, response, limits: service.0.limits.clone() };
     Ok(router.route("/v1/solve", post(move |request| route.clone().answer(request))))
 }
 
@@ -78,11 +77,7 @@ impl JsonRoute {
     }
 
     async fn solve(mut self, body: Body) -> Result<Response, Status> {
-        let body = tokio::time::timeout(self.idle_timeout, to_bytes(body, BODY_LIMIT)).await;
-        let body = body.map_err(|_| left_idle("idle", self.idle_timeout))?;
-        let too_large =
-            |_| Status::out_of_range(format!("the body is over {} KiB", BODY_LIMIT >> 10));
-        let request = self.parse(&body.map_err(too_large)?);
+        let request = self.parse(&self.limits.receive(body, BODY_LIMIT).await?);
         let request = request.map_err(|error| Status::invalid_argument(error.to_string()))?;
         let events = self.client.solve(request).await?.into_inner();
         let lines = events.map(move |event| {
