@@ -6,7 +6,9 @@ use fastrand::Rng;
 use sudoku_service::grid::{Grid, Shape};
 use sudoku_service::solver::{Answers, Goal, Solver, Verdict};
 
-/// A 25x25 puzzle that takes far longer than any test waits.
+/// A 25x25 that no search finishes. Take 12 rows, 12 columns and 12 values. In any solution, those
+/// values in the 144 crossings and the other values where the other lines cross total 157 cells;
+/// this puzzle gives 158 such clues, spread so that no one unit or value shows it.
 pub const ENDLESS: &str = include_str!("endless-25x25.txt");
 
 pub fn parse(line: &str) -> Grid {
