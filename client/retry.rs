@@ -1,19 +1,16 @@
 //! When to try a failed call again. Calls change nothing on the server, so it is always safe.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// Attempts can be slow too, when a server neither answers nor refuses.
-const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The pauses since the last answer.
 pub struct Retry {
     pauses: ExponentialBackoff,
-    first_failure: Option<Instant>,
 }
 
 impl Retry {
@@ -23,7 +20,7 @@ impl Retry {
             .with_max_delay(LONGEST_PAUSE)
             .with_max_times(10)
             .with_jitter();
-        Self { pauses: pauses.build(), first_failure: None }
+        Self { pauses: pauses.build() }
     }
 
     /// Waits before the next attempt, or gives `status` back if there is to be none.
@@ -38,8 +35,7 @@ impl Retry {
                 | Code::Internal
                 | Code::Cancelled
         );
-        let is_patient = self.first_failure.get_or_insert_with(Instant::now).elapsed() < PATIENCE;
-        let Some(pause) = self.pauses.next().filter(|_| may_pass && is_patient) else {
+        let Some(pause) = self.pauses.next().filter(|_| may_pass) else {
             return Err(status);
         };
         let asked = status.get_details_retry_info().and_then(|info| info.retry_delay);

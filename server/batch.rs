@@ -62,7 +62,8 @@ impl BatchStream {
                 && waiting.is_none()
                 && let Some(ending) = ending
             {
-                return ending;
+                // Responses are large, so the call stays admitted while they wait.
+                return outbox.flush().await.and(ending);
             }
             let has_room = started.len()
                 < LOOK_AHEAD_REQUESTS_PER_THREAD * self.job.workers.threads

@@ -3,9 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::http::Request;
+use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
-use tonic::Code;
+use tonic::{Code, Status};
 
 use super::metrics::Metrics;
 use crate::proto::Verdict;
@@ -50,6 +51,19 @@ impl Call {
             deadline,
             metrics,
             summary: Mutex::default(),
+        }
+    }
+
+    pub async fn before_deadline<T>(
+        &self,
+        work: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Status> {
+        tokio::select! {
+            biased;
+            Some(()) = OptionFuture::from(self.deadline.map(tokio::time::sleep_until)) => {
+                Err(Status::deadline_exceeded("the call's deadline passed"))
+            }
+            result = work => result,
         }
     }
 

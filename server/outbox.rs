@@ -18,12 +18,18 @@ pub struct Outbox<T> {
 impl<T> Outbox<T> {
     /// Waits until the last message has been taken, then sends what `message` gives at that time.
     pub async fn send(&self, message: impl FnOnce() -> T) -> Result<(), Status> {
-        match tokio::time::timeout(self.idle_timeout, self.sender.reserve()).await {
-            Ok(Ok(room)) => room.send(message()),
-            Ok(Err(_)) => return Err(Status::cancelled("the caller has gone")),
-            Err(_) => return Err(left_idle("unread", self.idle_timeout)),
-        }
-        Ok(())
+        self.room().await.map(|room| room.send(message()))
+    }
+
+    /// Waits until the last message has been taken.
+    pub async fn flush(&self) -> Result<(), Status> {
+        self.room().await.map(drop)
+    }
+
+    async fn room(&self) -> Result<mpsc::Permit<'_, T>, Status> {
+        let room = tokio::time::timeout(self.idle_timeout, self.sender.reserve()).await;
+        let room = room.map_err(|_| left_idle("unread", self.idle_timeout))?;
+        room.map_err(|_| Status::cancelled("the caller has gone"))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::{extract::State, middleware::Next};
-use futures_util::{future::OptionFuture, stream};
+use futures_util::stream;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Request, Response, Status, Streaming, codegen::BoxStream};
 
@@ -14,11 +14,13 @@ use super::single::{ProgressOptions, Single};
 use super::workers::Workers;
 use super::{Limits, outbox};
 use crate::proto::sudoku_service_server::{SudokuService, SudokuServiceServer};
-use crate::proto::{self, BATCH_BYTES_LIMIT, solve_response::Event};
+use crate::proto::{self, BATCH_BYTES_LIMIT, TEXT_LIMIT, solve_response::Event};
 use crate::solver::{Goal, Verdict};
 
 /// Room for a batch that is somewhat too large to get a message that says so.
-pub const MESSAGE_LIMIT: usize = 2 * BATCH_BYTES_LIMIT;
+const BATCH_MESSAGE_LIMIT: usize = 2 * BATCH_BYTES_LIMIT;
+/// These are received before they are admitted, so their limit is as low as it can be.
+const SINGLE_MESSAGE_LIMIT: usize = 2 * TEXT_LIMIT;
 
 /// The Sudoku service. Clones share their threads, limits and metrics.
 #[derive(Clone)]
@@ -49,8 +51,8 @@ impl Service {
 
     /// `sudoku.v1.SudokuService` alone, to add to a tonic server of your own.
     pub fn routes(&self) -> tonic::service::Routes {
-        let server =
-            SudokuServiceServer::from_arc(self.0.clone()).max_decoding_message_size(MESSAGE_LIMIT);
+        let server = SudokuServiceServer::from_arc(self.0.clone())
+            .max_decoding_message_size(BATCH_MESSAGE_LIMIT);
         let track = axum::middleware::from_fn_with_state(self.0.clone(), track);
         tonic::service::Routes::new(server).into_axum_router().route_layer(track).into()
     }
@@ -69,7 +71,8 @@ async fn track(
         "SolveBatch" => Ok(request),
         _ => {
             let (head, body) = request.into_parts();
-            let body = shared.limits.receive(body, MESSAGE_LIMIT).await;
+            let body =
+                call.before_deadline(shared.limits.receive(body, SINGLE_MESSAGE_LIMIT)).await;
             body.map(|body| axum::extract::Request::from_parts(head, body.into()))
         }
     };
@@ -98,11 +101,9 @@ async fn supervise<T>(
     stopping: CancellationToken,
     work: impl Future<Output = Result<T, Status>>,
 ) -> Result<T, Status> {
-    let deadline = OptionFuture::from(call.deadline.map(tokio::time::sleep_until));
     let result = tokio::select! {
         biased;
-        Some(()) = deadline => Err(Status::deadline_exceeded("the call's deadline passed")),
-        result = work => result,
+        result = call.before_deadline(work) => result,
         () = stopping.cancelled() => Err(shutting_down()),
     };
     call.note_status(result.as_ref().map_or_else(Status::code, |_| Code::Ok));

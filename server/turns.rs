@@ -1,6 +1,5 @@
 //! Turns on the processor: at most `threads` searches compute at once, and short ones go first.
 
-use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -36,13 +35,34 @@ pub struct Turns {
 struct State {
     running: usize,
     /// Empty unless every turn is taken.
-    queue: BTreeMap<(Rank, u64), Waiter>,
-    tickets: u64,
+    queue: Vec<Waiter>,
+}
+
+/// Which search this is. Both numbers count up as calls and their searches are started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SearchId {
+    pub call: u64,
+    pub search: u64,
 }
 
 struct Waiter {
-    call: u64,
+    id: SearchId,
+    rank: Rank,
     wake: oneshot::Sender<()>,
+}
+
+impl State {
+    /// The best place goes to the oldest search of the call that holds it. So one that made way
+    /// for another call goes on before its own call starts more.
+    fn take_next(&mut self) -> Option<Waiter> {
+        let (places, queue) = (0..self.queue.len(), &mut self.queue);
+        let best = places.clone().min_by_key(|&place| queue[place].rank)?;
+        let own = places.filter(|&place| queue[place].id.call == queue[best].id.call);
+        let oldest =
+            own.min_by_key(|&place| (queue[place].rank == Rank::Helper, queue[place].id.search))?;
+        queue[best].rank = queue[oldest].rank;
+        Some(queue.swap_remove(oldest))
+    }
 }
 
 /// The right to compute. Dropping it passes it on.
@@ -54,21 +74,20 @@ impl Turns {
     }
 
     /// Blocks the thread until it has a turn, or until `stop`.
-    pub fn wait(&self, call: u64, rank: Rank, stop: &CancellationToken) -> Option<Turn<'_>> {
+    pub fn wait(&self, id: SearchId, rank: Rank, stop: &CancellationToken) -> Option<Turn<'_>> {
         let mut state = self.state.lock();
         if state.running < self.threads {
             state.running += 1;
             return Some(Turn(self));
         }
         let (wake, woken) = oneshot::channel();
-        state.tickets += 1;
-        let place = (rank, state.tickets);
-        state.queue.insert(place, Waiter { call, wake });
+        state.queue.push(Waiter { id, rank, wake });
         drop(state);
 
         Handle::current().block_on(stop.run_until_cancelled(woken));
         // Whoever took this waiter off the queue has handed it a turn, even if it was stopped too.
-        let was_served = self.state.lock().queue.remove(&place).is_none();
+        let was_served =
+            self.state.lock().queue.extract_if(.., |waiter| waiter.id == id).count() == 0;
         was_served.then(|| Turn(self)).filter(|_| !stop.is_cancelled())
     }
 
@@ -76,7 +95,10 @@ impl Turns {
     /// other, which would only use up their time limits.
     pub fn is_wanted(&self, call: u64, rank: Rank) -> bool {
         let state = self.state.lock();
-        state.queue.range(..(rank, 0)).any(|(_, other)| other.call != call || rank == Rank::Helper)
+        state
+            .queue
+            .iter()
+            .any(|other| other.rank < rank && (other.id.call != call || rank == Rank::Helper))
     }
 
     pub fn has_idle_thread(&self) -> bool {
@@ -86,15 +108,15 @@ impl Turns {
     /// How many searches compute, and how many wait (paused helpers aside).
     pub fn running_and_waiting(&self) -> (usize, usize) {
         let state = self.state.lock();
-        (state.running, state.queue.range(..(Rank::Helper, 0)).count())
+        (state.running, state.queue.iter().filter(|waiter| waiter.rank != Rank::Helper).count())
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
-        match state.queue.pop_first() {
-            Some((_, next)) => {
+        match state.take_next() {
+            Some(next) => {
                 drop(state);
                 _ = next.wake.send(());
             }

@@ -13,7 +13,7 @@ use tonic::{Code, Status, metadata::MetadataMap};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::Limits;
-use super::turns::{Rank, Turn, Turns};
+use super::turns::{Rank, SearchId, Turn, Turns};
 use crate::grid::Puzzles;
 use crate::solver::{Answers, CLAUSE_MEMORY, Goal, Helper, Observer, Snapshot, Solver};
 
@@ -44,6 +44,7 @@ pub struct Job {
     pub workers: Arc<Workers>,
     pub stop: CancellationToken,
     id: u64,
+    searches_spawned: AtomicU64,
     computed: Mutex<Duration>,
     _admission: OwnedSemaphorePermit,
 }
@@ -77,7 +78,14 @@ impl Workers {
         let _admission = self.calls.clone().try_acquire_owned().map_err(|_| queue_is_full())?;
         let (id, stop) = (self.jobs_admitted.fetch_add(1, Relaxed), CancellationToken::new());
         let guard = stop.clone().drop_guard();
-        let job = Job { workers: self.clone(), stop, id, computed: Mutex::default(), _admission };
+        let job = Job {
+            workers: self.clone(),
+            stop,
+            id,
+            searches_spawned: AtomicU64::new(0),
+            computed: Mutex::default(),
+            _admission,
+        };
         Ok((Arc::new(job), guard))
     }
 
@@ -144,8 +152,9 @@ impl Job {
         work: impl FnOnce(&mut Solver, &mut dyn Observer) -> T + Send + 'static,
     ) -> JoinHandle<Option<T>> {
         let job = self.clone();
+        let id = SearchId { call: self.id, search: self.searches_spawned.fetch_add(1, Relaxed) };
         spawn_blocking(move || {
-            let mut worker = Worker::new(&job, stop, is_helper, report);
+            let mut worker = Worker::new(&job, id, stop, is_helper, report);
             worker.wait_for_turn().continue_value()?;
             Some(job.workers.with_solver(|solver| work(solver, &mut worker)))
         })
@@ -155,6 +164,7 @@ impl Job {
 /// One blocking thread's share of a job.
 struct Worker<'a> {
     job: &'a Arc<Job>,
+    id: SearchId,
     /// Cancelled when the job stops or this worker ends, which also ends its helpers.
     stop: CancellationToken,
     is_helper: bool,
@@ -168,13 +178,14 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(
         job: &'a Arc<Job>,
+        id: SearchId,
         stop: CancellationToken,
         is_helper: bool,
         report: Option<Report>,
     ) -> Self {
         job.workers.started.fetch_add(1, Relaxed);
         let slice_start = Instant::now();
-        Self { job, stop, is_helper, report, reported_solution: None, turn: None, slice_start }
+        Self { job, id, stop, is_helper, report, reported_solution: None, turn: None, slice_start }
     }
 
     fn rank(&self) -> Rank {
@@ -183,7 +194,7 @@ impl<'a> Worker<'a> {
 
     fn wait_for_turn(&mut self) -> ControlFlow<()> {
         self.turn = None;
-        self.turn = self.job.workers.turns.wait(self.job.id, self.rank(), &self.stop);
+        self.turn = self.job.workers.turns.wait(self.id, self.rank(), &self.stop);
         self.slice_start = Instant::now();
         continue_if(self.turn.is_some())
     }

@@ -8,7 +8,7 @@ use sudoku_service::proto::*;
 use tokio_stream::StreamExt;
 use tonic::Code;
 
-use crate::server::{Server, wait_until};
+use crate::server::{PATIENCE, Server, wait_until};
 use crate::{calls::*, puzzles::*};
 
 #[tokio::test]
@@ -51,6 +51,19 @@ async fn one_slow_puzzle_times_out_alone() {
         SolveBatchRequest { time_limit: millis(200), ..batch_request(&[easy.clone(), slow, easy]) };
     let (responses, _) = batch(&server.client(), vec![request]).await;
     assert!(responses[0].verdicts().eq([Verdict::Unique, Verdict::TimedOut, Verdict::Unique]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_puzzle_that_made_way_for_another_call_goes_on_before_later_ones() {
+    let server = Server::start("--threads 1");
+    let slow =
+        |limit| SolveBatchRequest { time_limit: millis(limit), ..batch_request(&[parse(ENDLESS)]) };
+    let requests = tokio_stream::iter([slow(1500), slow(600_000)]);
+    let mut responses = server.client().solve_batch(requests).await.unwrap().into_inner();
+    server.wait_for_searches(2);
+    check(&server.client(), empty_16x16()).await.unwrap();
+    let first = tokio::time::timeout(PATIENCE, responses.message()).await.unwrap();
+    assert!(first.unwrap().unwrap().verdicts().eq([Verdict::TimedOut]));
 }
 
 #[tokio::test]

@@ -132,11 +132,14 @@ async fn a_slow_reader_misses_progress_but_not_the_outcome() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_call_that_sends_nothing_is_ended() {
-    let server = Server::start("--idle-timeout 100ms");
+    let server = Server::start("--idle-timeout 500ms");
     let mut sender = wire::connect(&server, 1 << 20).await;
     for (method, _) in endless_calls() {
         let (response, _silent) = sender.send_request(wire::head(method, &[]), false).unwrap();
         assert_eq!(wire::status(response.await.unwrap()).await, Code::Aborted, "{method}");
+        let hurried = wire::head(method, &[("grpc-timeout", "20m")]);
+        let (response, _silent) = sender.send_request(hurried, false).unwrap();
+        assert_eq!(wire::status(response.await.unwrap()).await, Code::DeadlineExceeded, "{method}");
     }
 }
 
@@ -144,6 +147,9 @@ async fn a_call_that_sends_nothing_is_ended() {
 async fn an_oversized_message_is_refused_and_the_connection_lives_on() {
     let server = Server::start("");
     let client = server.client();
+    let huge =
+        SolveBatchRequest { size: 9, puzzles: vec![0; 3 << 20].into(), ..Default::default() };
+    assert_eq!(batch(&client, vec![huge]).await.1.unwrap_err().code(), Code::OutOfRange);
     assert_eq!(
         check(&client, Grid::of_text(".".repeat(3 << 20))).await.unwrap_err().code(),
         Code::OutOfRange
