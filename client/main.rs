@@ -28,9 +28,6 @@ use progress::Progress;
 use report::{Exit, Report};
 use streams::{Promise, Streams};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Chunks whose answers may wait to be printed, for each stream.
 const CHUNKS_AHEAD: usize = 8;
 

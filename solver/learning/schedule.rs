@@ -16,6 +16,10 @@ pub struct Tuning {
     /// Refuting goes deeper on the same grid, because a removal decides less.
     pub loose_filling_level: u64,
     pub loose_refuting_level: u64,
+    /// The hardest tight grids look loose too. So after this many conflicts, a grid must be this
+    /// many levels deeper to count as loose.
+    pub doubtful_conflicts: u64,
+    pub doubtful_levels: u64,
     /// Conflicts between restarts. While refuting, the gaps are growing multiples of theirs.
     pub fill_restart_gap: u64,
     pub refute_restart_gap: u64,
@@ -33,11 +37,13 @@ pub struct Tuning {
 impl Default for Tuning {
     fn default() -> Self {
         Self {
-            fill_decay: 0.94,
+            fill_decay: 0.87,
             refute_decay: 0.998,
             trial_conflicts: 100,
-            loose_filling_level: 17,
-            loose_refuting_level: 22,
+            loose_filling_level: 14,
+            loose_refuting_level: 20,
+            doubtful_conflicts: 10_000,
+            doubtful_levels: 12,
             fill_restart_gap: 100,
             refute_restart_gap: 1800,
             first_clause_limit: 5000,
@@ -108,8 +114,8 @@ impl Schedule {
             Style::Fill => self.tuning.loose_filling_level,
             Style::Refute => self.tuning.loose_refuting_level,
         };
-        // A proof that is twice as long is about a level deeper.
-        let allowance = u64::from((self.conflicts / self.tuning.trial_conflicts).ilog2());
+        let is_overdue = self.conflicts > self.tuning.doubtful_conflicts;
+        let allowance = if is_overdue { self.tuning.doubtful_levels } else { 0 };
         self.style =
             if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
     }
