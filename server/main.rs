@@ -11,9 +11,6 @@ use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Serves the Sudoku gRPC service, with health, reflection, /metrics and a page on the same port.
 #[derive(Parser)]
 #[command(name = "sudoku-server", version)]
