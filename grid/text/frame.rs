@@ -25,11 +25,11 @@ fn count_up(marks: impl Iterator<Item = Mark> + Clone) -> bool {
 fn remove_header_rule(rows: &mut Vec<PlacedRow>) {
     if let [header, rule, body @ ..] = &mut rows[..]
         && rule.row.doubt == Doubt::Border
-        && let Some(corner @ ..2) = header.width().checked_sub(body.len().max(4))
+        && body.len() >= 4
+        && let Some(corner @ ..2) = header.width().checked_sub(body.len())
         && count_up(header.row.cells.marks[corner..].iter().copied())
-        && let Some(first) = body.first_mut()
     {
-        first.after_border = true;
+        body[0].after_border = true;
         rows.remove(1);
     }
 }

@@ -172,6 +172,7 @@ fn the_option_wins_over_borders_and_borders_over_the_default() {
 #[test]
 fn a_row_of_dashes_is_empty_unless_it_must_be_a_border() {
     assert_eq!(read("12--\n----\n--21\n----\n"), ["12........21...."]);
+    assert_eq!(read("1234\n----\n--21\n-1--\n"), ["1234......21.1.."]);
     assert_eq!(read("12--\n3---\n----\n--21\n---3\n"), ["12..3.....21...3"]);
 }
 
