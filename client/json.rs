@@ -62,9 +62,11 @@ impl Formatter for Printable {
         to: &mut W,
         text: &str,
     ) -> io::Result<()> {
-        text.chars().try_for_each(|symbol| match symbol.is_control() {
-            true => write!(to, "\\u{:04x}", u32::from(symbol)),
-            false => to.write_all(symbol.encode_utf8(&mut [0; 4]).as_bytes()),
-        })
+        let mut written = 0;
+        for (at, control) in text.char_indices().filter(|(_, symbol)| symbol.is_control()) {
+            write!(to, "{}\\u{:04x}", &text[written..at], u32::from(control))?;
+            written = at + control.len_utf8();
+        }
+        to.write_all(&text.as_bytes()[written..])
     }
 }

@@ -59,11 +59,7 @@ impl Cells {
     fn delimited(text: &str) -> Option<Self> {
         let delimiter = DELIMITERS.into_iter().find(|&d| text.matches(d).nth(2).is_some())?;
         let fields = text.split(delimiter).map(|field| field.trim_matches(is_space));
-        // Data frames print 3 as 3.0 in a column that has blanks.
-        let cell = |field: &str| {
-            whole_cell(field.strip_suffix(".0").filter(|n| !n.is_empty()).unwrap_or(field))
-        };
-        let marks = fields.clone().map(cell).collect::<Option<_>>()?;
+        let marks = fields.clone().map(table_cell).collect::<Option<_>>()?;
         let leading = fields.clone().take_while(|field| field.is_empty()).count();
         let trailing = fields.rev().take_while(|field| field.is_empty()).count();
         Some(Self { marks, is_separated: true, box_width: None, empty_ends: [leading, trailing] })
@@ -129,6 +125,11 @@ pub fn whole_cell(field: &str) -> Option<Mark> {
         }
         _ => None,
     }
+}
+
+/// The same for a table's field, where a data frame prints 3 as 3.0 if its column has blanks.
+pub fn table_cell(field: &str) -> Option<Mark> {
+    whole_cell(field.strip_suffix(".0").filter(|number| !number.is_empty()).unwrap_or(field))
 }
 
 /// Digits that touch make one number. A blank mark is a cell of its own, even beside a number.

@@ -7,7 +7,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::assemble::Assembler;
-use super::cut::{Cells, whole_cell};
+use super::cut::{Cells, table_cell, whole_cell};
 use super::line::{self, Doubt, Line, Row};
 use super::mark::Mark;
 use super::{Fault, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT};
@@ -200,7 +200,7 @@ fn cell(json: &str) -> Option<Mark> {
         _ => {
             let last = json.chars().rfind(|symbol| !symbol.is_ascii_digit()).unwrap_or('?');
             let stray = Mark::Other(if last.is_alphabetic() { '?' } else { last });
-            Some(whole_cell(json.strip_suffix(".0").unwrap_or(json)).unwrap_or(stray))
+            Some(table_cell(json).unwrap_or(stray))
         }
     }
 }

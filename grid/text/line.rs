@@ -84,15 +84,20 @@ pub fn classify(text: &str, options: &Options) -> Line {
         && trimmed.starts_with(|first: char| first.is_ascii_digit())
         && (cells.marks.len() < *SIZES.start() || !trimmed.starts_with('0'))
         && trimmed.chars().all(|symbol| symbol.is_ascii_digit() || " \t,;-/:)".contains(symbol));
-    let is_banner = matches!(trimmed.split(' ').collect::<Vec<_>>()[..], [left, number, right]
-        if left == right && left.trim_matches(BLANKS).is_empty() && number.parse::<u32>().is_ok());
     let doubt = match strays(&cells.marks, options).count() {
-        _ if is_banner || is_label && trimmed.contains(['/', ':']) => Doubt::Title,
+        _ if is_banner(trimmed) || is_label && trimmed.contains(['/', ':']) => Doubt::Title,
         _ if is_label || cells.marks.len() < *SIZES.start() => Doubt::Label,
         2.. if !has_odd_blanks(&cells.marks, options) => Doubt::Title,
         _ => Doubt::None,
     };
     Line::Row(Row { cells, doubt })
+}
+
+/// Whether this is a number between two equal rules, such as `--- 1 ---`.
+fn is_banner(text: &str) -> bool {
+    let mut words = text.split(' ');
+    matches!([(); 4].map(|()| words.next()), [Some(left), Some(number), Some(right), None]
+        if left == right && left.trim_matches(BLANKS).is_empty() && number.parse::<u32>().is_ok())
 }
 
 fn before_comment(text: &str) -> &str {
@@ -216,8 +221,7 @@ fn implied_size(marks: &[Mark]) -> usize {
 /// The letters and signs that no grid of the implied size could hold.
 fn strays(marks: &[Mark], options: &Options) -> impl Iterator<Item = Mark> {
     let size = implied_size(marks);
-    let has_digits = marks.iter().any(|mark| matches!(mark, Mark::Number(1..)));
-    let last_letter = if size <= 9 && has_digits { 0 } else { size };
+    let last_letter = if size <= 9 && has_digits(marks) { 0 } else { size };
     let is_symbol = move |mark: Mark| match &options.symbols {
         Some(symbols @ Symbols::Characters(all)) => symbols.value(mark, all.len()).is_some(),
         _ => mark.is_x() || mark.letter().is_some_and(|letter| letter <= last_letter),
@@ -228,8 +232,11 @@ fn strays(marks: &[Mark], options: &Options) -> impl Iterator<Item = Mark> {
 /// Whether there are values, and every stray is the same: a blank mark that we do not know.
 fn has_odd_blanks(marks: &[Mark], options: &Options) -> bool {
     let mut strays = strays(marks, options);
-    strays.next().is_some_and(|first| strays.all(|stray| stray == first))
-        && marks.iter().any(|mark| matches!(mark, Mark::Number(1..)))
+    strays.next().is_some_and(|first| strays.all(|stray| stray == first)) && has_digits(marks)
+}
+
+fn has_digits(marks: &[Mark]) -> bool {
+    marks.iter().any(|mark| matches!(mark, Mark::Number(1..)))
 }
 
 /// Tells words from cells. Cells with a stray or two are still cells, so that damage is reported.

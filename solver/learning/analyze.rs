@@ -86,7 +86,7 @@ impl Analysis {
         self.minimize(trail, arena, clause);
         self.clear_marks();
 
-        clause[1..].sort_unstable_by_key(|&literal| std::cmp::Reverse(trail.level_of(literal)));
+        trail.sort_newest_first(&mut clause[1..]);
         clause.chunk_by(|&a, &b| trail.level_of(a) == trail.level_of(b)).count() as Level
     }
 

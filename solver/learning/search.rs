@@ -230,7 +230,7 @@ impl Search {
         while let Some(shortage) = find_shortage(&self.trail) {
             clause = shortage;
             clause.retain(|&literal| self.trail.level_of(literal) > 0);
-            clause.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.trail.level_of(literal)));
+            self.trail.sort_newest_first(&mut clause);
             self.backtrack(self.trail.level_of(*clause.first().ok_or(Exhausted)?) - 1);
         }
         self.schedule.audited(start - self.trail.level());

@@ -105,6 +105,11 @@ impl Trail {
         self.causes[literal.candidate()].level
     }
 
+    #[inline(always)]
+    pub fn sort_newest_first(&self, literals: &mut [Literal]) {
+        literals.sort_unstable_by_key(|&literal| std::cmp::Reverse(self.level_of(literal)));
+    }
+
     pub fn is_complete(&self) -> bool {
         self.literals.len() == self.causes.len()
     }
