@@ -1,13 +1,15 @@
-//! `SolveBatch`: each request is cut into pieces, which its workers take one after another.
+//! `SolveBatch`: requests are cut into pieces, which the call's workers take from one queue.
+//!
+//! A call has at most one worker for each thread, and a worker takes a piece only while it has a
+//! turn. So puzzles start in the order they came, however the threads happen to wake.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Duration;
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use futures_util::future::{BoxFuture, FutureExt, OptionFuture, try_join_all};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use futures_util::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
+use parking_lot::Mutex;
+use tokio::sync::{Notify, Semaphore};
+use tokio::task::JoinHandle;
 use tonic::{Status, Streaming};
 
 use super::call::Call;
@@ -28,26 +30,30 @@ pub struct BatchStream {
     limits: Limits,
     /// Every call can use one blocking thread, whoever holds the spare ones.
     own_thread: Arc<Semaphore>,
+    unstarted: Arc<Mutex<VecDeque<Piece>>>,
 }
 
 /// A request that has been checked.
-struct Pieces {
+struct Request {
     shape: Shape,
     cells: Bytes,
     goal: Goal,
     time_limit: Duration,
     piece_bytes: usize,
-    taken: AtomicUsize,
+    /// By the index of their piece, in any order.
+    answers: Mutex<Vec<(usize, Answers)>>,
+    all_answered: Notify,
 }
 
-struct Started {
-    bytes: usize,
-    response: BoxFuture<'static, Result<SolveBatchResponse, Status>>,
+struct Piece {
+    request: Arc<Request>,
+    index: usize,
 }
 
 impl BatchStream {
     pub fn new(call: Arc<Call>, job: Arc<Job>, limits: Limits) -> Self {
-        Self { call, job, limits, own_thread: Arc::new(Semaphore::new(1)) }
+        let (own_thread, unstarted) = (Arc::new(Semaphore::new(1)), Arc::default());
+        Self { call, job, limits, own_thread, unstarted }
     }
 
     pub async fn answer(
@@ -55,45 +61,45 @@ impl BatchStream {
         mut requests: Streaming<SolveBatchRequest>,
         outbox: &Outbox<SolveBatchResponse>,
     ) -> Result<(), Status> {
-        let mut started = VecDeque::<Started>::new();
-        let (mut waiting, mut ending) = (None, None);
+        let threads = self.job.workers.threads;
+        let mut unanswered = VecDeque::<Arc<Request>>::new();
+        let (mut workers, mut ending) = (FuturesUnordered::new(), None);
         loop {
-            if started.is_empty()
-                && waiting.is_none()
+            if unanswered.is_empty()
                 && let Some(ending) = ending
             {
                 // Responses are large, so the call stays admitted while they wait.
                 return outbox.flush().await.and(ending);
             }
-            let has_room = started.len()
-                < LOOK_AHEAD_REQUESTS_PER_THREAD * self.job.workers.threads
-                && started.iter().map(|request| request.bytes).sum::<usize>() < LOOK_AHEAD_BYTES;
-            let is_idle = started.is_empty() && waiting.is_none();
-            let oldest = OptionFuture::from(started.front_mut().map(|oldest| &mut oldest.response));
+            let wanted = self.unstarted.lock().len().min(threads - workers.len());
+            workers.extend((0..wanted).map_while(|_| self.start_worker()));
+
+            let bytes: usize = unanswered.iter().map(|request| request.cells.len()).sum();
+            let has_room = unanswered.len() < LOOK_AHEAD_REQUESTS_PER_THREAD * threads
+                && bytes < LOOK_AHEAD_BYTES;
+            let oldest = OptionFuture::from(unanswered.front().cloned().map(Request::answered));
             tokio::select! {
                 biased;
-                thread = self.any_thread(), if waiting.is_some() => {
-                    started.extend(waiting.take().map(|pieces| self.start(pieces, thread)));
-                }
-                request = requests.message(), if has_room && waiting.is_none() && ending.is_none() => {
-                    match request.and_then(|request| request.map(|r| self.check(r)).transpose()) {
-                        Ok(Some(pieces)) => waiting = Some(pieces),
+                request = requests.message(), if has_room && ending.is_none() => {
+                    match request.and_then(|request| request.map(|r| self.enqueue(r)).transpose()) {
+                        Ok(Some(request)) => unanswered.push_back(request),
                         end => ending = Some(end.map(drop)),
                     }
                 }
-                Some(response) = oldest => {
-                    started.pop_front();
-                    let response = response?;
+                Some(answers) = oldest => {
+                    unanswered.pop_front();
+                    let response = join(answers, &self.call);
                     outbox.send(|| response).await?;
                 }
-                () = tokio::time::sleep(self.limits.idle_timeout), if is_idle => {
+                Some(ended) = workers.next() => ended.map(drop).map_err(search_failed)?,
+                () = tokio::time::sleep(self.limits.idle_timeout), if unanswered.is_empty() => {
                     return Err(left_idle("idle", self.limits.idle_timeout));
                 }
             }
         }
     }
 
-    fn check(&self, request: SolveBatchRequest) -> Result<Pieces, Status> {
+    fn enqueue(&self, request: SolveBatchRequest) -> Result<Arc<Request>, Status> {
         let puzzles = proto::batch_puzzles(&request)?;
         let (shape, threads) = (puzzles.shape(), self.job.workers.threads);
         self.call.note_size(shape.size());
@@ -103,62 +109,68 @@ impl BatchStream {
             ..=9 => 64,
             _ => 1,
         };
-        let piece_bytes = puzzles.count().div_ceil(threads).clamp(1, most) * shape.cell_count();
-        let time_limit =
-            self.limits.time_limit(request.time_limit, self.call.deadline.is_some())?;
-        let (cells, goal) = (request.puzzles, goal(request.check_unique));
-        Ok(Pieces { shape, cells, goal, time_limit, piece_bytes, taken: AtomicUsize::new(0) })
+        let request = Arc::new(Request {
+            shape,
+            goal: goal(request.check_unique),
+            time_limit: self.limits.time_limit(request.time_limit, self.call.deadline.is_some())?,
+            piece_bytes: puzzles.count().div_ceil(threads).clamp(1, most) * shape.cell_count(),
+            cells: request.puzzles,
+            answers: Mutex::default(),
+            all_answered: Notify::new(),
+        });
+        let piece = |index| Piece { request: request.clone(), index };
+        self.unstarted.lock().extend((0..request.piece_count()).map(piece));
+        Ok(request)
     }
 
-    async fn any_thread(&self) -> OwnedSemaphorePermit {
-        let thread = tokio::select! {
-            biased;
-            own = self.own_thread.clone().acquire_owned() => own,
-            spare = self.job.workers.spare.clone().acquire_owned() => spare,
-        };
-        thread.expect("these semaphores are never closed")
-    }
-
-    fn start(&self, pieces: Pieces, thread: OwnedSemaphorePermit) -> Started {
-        let (bytes, workers) = (pieces.cells.len(), &self.job.workers);
-        let useful = bytes.div_ceil(pieces.piece_bytes).clamp(1, workers.threads);
-        let spare = std::iter::from_fn(|| workers.spare.clone().try_acquire_owned().ok());
-        let pieces = Arc::new(pieces);
-        let spawn = |thread| {
-            let (pieces, job) = (pieces.clone(), self.job.clone());
-            self.job.spawn(None, move |solver, observer| {
-                let _thread = thread;
-                let next =
-                    || pieces.solve_next(solver, observer).filter(|_| !job.stop.is_cancelled());
-                std::iter::from_fn(next).collect::<Vec<_>>()
-            })
-        };
-        let shares = try_join_all([thread].into_iter().chain(spare).take(useful).map(spawn));
-        let call = self.call.clone();
-        let response = async move {
-            let shares = shares.await.map_err(search_failed)?;
-            Ok(join(shares.into_iter().flatten().flatten().collect(), &call))
-        };
-        Started { bytes, response: response.boxed() }
+    /// The worker ends when it finds the queue empty. Gives `None` if no thread is free for it.
+    fn start_worker(&self) -> Option<JoinHandle<Option<()>>> {
+        let thread = [&self.own_thread, &self.job.workers.spare]
+            .into_iter()
+            .find_map(|threads| threads.clone().try_acquire_owned().ok())?;
+        let (unstarted, stop) = (self.unstarted.clone(), self.job.stop.clone());
+        Some(self.job.spawn(None, move |solver, observer| {
+            let (_thread, next) = (thread, || unstarted.lock().pop_front());
+            while let Some(piece) = next().filter(|_| !stop.is_cancelled()) {
+                piece.solve(solver, observer);
+            }
+        }))
     }
 }
 
-impl Pieces {
-    /// Answers the next piece that no worker has taken, and says where it starts.
-    fn solve_next(
-        &self,
-        solver: &mut Solver,
-        observer: &mut dyn Observer,
-    ) -> Option<(usize, Answers)> {
-        let start = self.taken.fetch_add(self.piece_bytes, Relaxed);
-        let piece = self.cells.get(start..)?.chunks(self.piece_bytes).next()?;
-        let puzzles = Puzzles::new(self.shape, piece).expect("the whole request was checked");
-        Some((start, solver.solve(puzzles, self.goal, Some(self.time_limit), observer)))
+impl Request {
+    fn piece_count(&self) -> usize {
+        self.cells.len().div_ceil(self.piece_bytes)
+    }
+
+    async fn answered(self: Arc<Self>) -> Vec<(usize, Answers)> {
+        while self.answers.lock().len() < self.piece_count() {
+            self.all_answered.notified().await;
+        }
+        std::mem::take(&mut self.answers.lock())
+    }
+}
+
+impl Piece {
+    fn solve(self, solver: &mut Solver, observer: &mut dyn Observer) {
+        let Self { request, index } = self;
+        let puzzles = (request.cells.chunks(request.piece_bytes).nth(index))
+            .and_then(|cells| Puzzles::new(request.shape, cells).ok())
+            .expect("the whole request was checked");
+        #[cfg(test)]
+        super::tests::panic_if_rigged(request.shape);
+        let answers = solver.solve(puzzles, request.goal, Some(request.time_limit), observer);
+        let mut all = request.answers.lock();
+        all.push((index, answers));
+        if all.len() == request.piece_count() {
+            drop(all);
+            request.all_answered.notify_one();
+        }
     }
 }
 
 fn join(mut pieces: Vec<(usize, Answers)>, call: &Call) -> SolveBatchResponse {
-    pieces.sort_unstable_by_key(|&(start, _)| start);
+    pieces.sort_unstable_by_key(|&(index, _)| index);
     let verdicts: Vec<Verdict> =
         pieces.iter().flat_map(|(_, piece)| &piece.verdicts).copied().collect();
     let mut counts = [None; 5];

@@ -62,7 +62,7 @@ impl Single {
         let (grid, goal) = (self.puzzle.grid.clone(), self.goal);
         let mut search = job.spawn(report, move |solver, observer| {
             #[cfg(test)]
-            super::tests::panic_if_rigged(&grid);
+            super::tests::panic_if_rigged(grid.shape());
             solver.solve(grid.as_puzzles(), goal, None, observer)
         });
         let time_left = self.time_limit.saturating_sub(self.call.arrival.elapsed());

@@ -3,14 +3,14 @@
 use tonic::Code;
 
 use super::{Limits, Listening, Service};
-use crate::grid::{self, Shape};
+use crate::grid::Shape;
 use crate::proto::sudoku_service_client::SudokuServiceClient;
-use crate::proto::{CheckUniqueRequest, Grid, Verdict};
+use crate::proto::{CheckUniqueRequest, Grid, SolveBatchRequest, Verdict};
 
 const RIGGED_SIZE: usize = 14;
 
-pub fn panic_if_rigged(puzzle: &grid::Grid) {
-    assert_ne!(puzzle.shape().size(), RIGGED_SIZE, "this panic is the test's own");
+pub fn panic_if_rigged(shape: Shape) {
+    assert_ne!(shape.size(), RIGGED_SIZE, "this panic is the test's own");
 }
 
 #[tokio::test]
@@ -32,4 +32,9 @@ async fn a_panic_fails_its_own_call_and_frees_its_thread() {
     assert_eq!(check_empty(RIGGED_SIZE).await.unwrap_err().code(), Code::Internal);
     let outcome = check_empty(16).await.unwrap().into_inner().outcome.unwrap();
     assert_eq!(outcome.verdict(), Verdict::Multiple);
+
+    let puzzles = vec![0; 2 * RIGGED_SIZE * RIGGED_SIZE].into();
+    let request = SolveBatchRequest { size: RIGGED_SIZE as u32, puzzles, ..Default::default() };
+    let mut responses = client.solve_batch(tokio_stream::iter([request])).await.unwrap();
+    assert_eq!(responses.get_mut().message().await.unwrap_err().code(), Code::Internal);
 }

@@ -34,34 +34,21 @@ pub struct Turns {
 #[derive(Default)]
 struct State {
     running: usize,
+    tickets_given: u64,
     /// Empty unless every turn is taken.
     queue: Vec<Waiter>,
 }
 
-/// Which search this is. Both numbers count up as calls and their searches are started.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SearchId {
-    pub call: u64,
-    pub search: u64,
-}
-
 struct Waiter {
-    id: SearchId,
+    ticket: u64,
     rank: Rank,
     wake: oneshot::Sender<()>,
 }
 
 impl State {
-    /// The best place goes to the oldest search of the call that holds it. So one that made way
-    /// for another call goes on before its own call starts more.
     fn take_next(&mut self) -> Option<Waiter> {
-        let (places, queue) = (0..self.queue.len(), &mut self.queue);
-        let best = places.clone().min_by_key(|&place| queue[place].rank)?;
-        let own = places.filter(|&place| queue[place].id.call == queue[best].id.call);
-        let oldest =
-            own.min_by_key(|&place| (queue[place].rank == Rank::Helper, queue[place].id.search))?;
-        queue[best].rank = queue[oldest].rank;
-        Some(queue.swap_remove(oldest))
+        let best = (0..self.queue.len()).min_by_key(|&place| self.queue[place].rank)?;
+        Some(self.queue.swap_remove(best))
     }
 }
 
@@ -74,31 +61,28 @@ impl Turns {
     }
 
     /// Blocks the thread until it has a turn, or until `stop`.
-    pub fn wait(&self, id: SearchId, rank: Rank, stop: &CancellationToken) -> Option<Turn<'_>> {
+    pub fn wait(&self, rank: Rank, stop: &CancellationToken) -> Option<Turn<'_>> {
         let mut state = self.state.lock();
         if state.running < self.threads {
             state.running += 1;
             return Some(Turn(self));
         }
         let (wake, woken) = oneshot::channel();
-        state.queue.push(Waiter { id, rank, wake });
+        state.tickets_given += 1;
+        let ticket = state.tickets_given;
+        state.queue.push(Waiter { ticket, rank, wake });
         drop(state);
 
         Handle::current().block_on(stop.run_until_cancelled(woken));
         // Whoever took this waiter off the queue has handed it a turn, even if it was stopped too.
         let was_served =
-            self.state.lock().queue.extract_if(.., |waiter| waiter.id == id).count() == 0;
+            self.state.lock().queue.extract_if(.., |waiter| waiter.ticket == ticket).count() == 0;
         was_served.then(|| Turn(self)).filter(|_| !stop.is_cancelled())
     }
 
-    /// Whether a search of `rank` should make way. The searches of one call do not interrupt each
-    /// other, which would only use up their time limits.
-    pub fn is_wanted(&self, call: u64, rank: Rank) -> bool {
-        let state = self.state.lock();
-        state
-            .queue
-            .iter()
-            .any(|other| other.rank < rank && (other.id.call != call || rank == Rank::Helper))
+    /// Whether a search of `rank` should make way.
+    pub fn is_wanted(&self, rank: Rank) -> bool {
+        self.state.lock().queue.iter().any(|other| other.rank < rank)
     }
 
     pub fn has_idle_thread(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use tonic::{Code, Status, metadata::MetadataMap};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::Limits;
-use super::turns::{Rank, SearchId, Turn, Turns};
+use super::turns::{Rank, Turn, Turns};
 use crate::grid::Puzzles;
 use crate::solver::{Answers, CLAUSE_MEMORY, Goal, Helper, Observer, Snapshot, Solver};
 
@@ -33,7 +33,6 @@ pub struct Workers {
     helpers: Arc<Semaphore>,
     calls: Arc<Semaphore>,
     max_calls: u32,
-    jobs_admitted: AtomicU64,
     /// Searches that hold a solver, computing or paused.
     started: AtomicUsize,
     idle_solvers: Mutex<Vec<Solver>>,
@@ -43,8 +42,6 @@ pub struct Workers {
 pub struct Job {
     pub workers: Arc<Workers>,
     pub stop: CancellationToken,
-    id: u64,
-    searches_spawned: AtomicU64,
     computed: Mutex<Duration>,
     _admission: OwnedSemaphorePermit,
 }
@@ -67,7 +64,6 @@ impl Workers {
             helpers: Arc::new(Semaphore::new(threads - 1)),
             calls: Arc::new(Semaphore::new(limits.max_calls.get().into())),
             max_calls: limits.max_calls.get().into(),
-            jobs_admitted: AtomicU64::new(0),
             started: AtomicUsize::new(0),
             idle_solvers: Mutex::default(),
         }
@@ -76,16 +72,9 @@ impl Workers {
     /// Dropping the guard stops the job's searches.
     pub fn admit(self: &Arc<Self>) -> Result<(Arc<Job>, DropGuard), Status> {
         let _admission = self.calls.clone().try_acquire_owned().map_err(|_| queue_is_full())?;
-        let (id, stop) = (self.jobs_admitted.fetch_add(1, Relaxed), CancellationToken::new());
+        let stop = CancellationToken::new();
         let guard = stop.clone().drop_guard();
-        let job = Job {
-            workers: self.clone(),
-            stop,
-            id,
-            searches_spawned: AtomicU64::new(0),
-            computed: Mutex::default(),
-            _admission,
-        };
+        let job = Job { workers: self.clone(), stop, computed: Mutex::default(), _admission };
         Ok((Arc::new(job), guard))
     }
 
@@ -152,9 +141,8 @@ impl Job {
         work: impl FnOnce(&mut Solver, &mut dyn Observer) -> T + Send + 'static,
     ) -> JoinHandle<Option<T>> {
         let job = self.clone();
-        let id = SearchId { call: self.id, search: self.searches_spawned.fetch_add(1, Relaxed) };
         spawn_blocking(move || {
-            let mut worker = Worker::new(&job, id, stop, is_helper, report);
+            let mut worker = Worker::new(&job, stop, is_helper, report);
             worker.wait_for_turn().continue_value()?;
             Some(job.workers.with_solver(|solver| work(solver, &mut worker)))
         })
@@ -164,7 +152,6 @@ impl Job {
 /// One blocking thread's share of a job.
 struct Worker<'a> {
     job: &'a Arc<Job>,
-    id: SearchId,
     /// Cancelled when the job stops or this worker ends, which also ends its helpers.
     stop: CancellationToken,
     is_helper: bool,
@@ -178,14 +165,13 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn new(
         job: &'a Arc<Job>,
-        id: SearchId,
         stop: CancellationToken,
         is_helper: bool,
         report: Option<Report>,
     ) -> Self {
         job.workers.started.fetch_add(1, Relaxed);
         let slice_start = Instant::now();
-        Self { job, id, stop, is_helper, report, reported_solution: None, turn: None, slice_start }
+        Self { job, stop, is_helper, report, reported_solution: None, turn: None, slice_start }
     }
 
     fn rank(&self) -> Rank {
@@ -194,7 +180,7 @@ impl<'a> Worker<'a> {
 
     fn wait_for_turn(&mut self) -> ControlFlow<()> {
         self.turn = None;
-        self.turn = self.job.workers.turns.wait(self.id, self.rank(), &self.stop);
+        self.turn = self.job.workers.turns.wait(self.rank(), &self.stop);
         self.slice_start = Instant::now();
         continue_if(self.turn.is_some())
     }
@@ -219,9 +205,7 @@ impl Observer for Worker<'_> {
         if slice_is_over {
             self.end_slice();
         }
-        if (slice_is_over || self.is_helper)
-            && self.job.workers.turns.is_wanted(self.job.id, self.rank())
-        {
+        if (slice_is_over || self.is_helper) && self.job.workers.turns.is_wanted(self.rank()) {
             self.wait_for_turn()?;
         }
         ControlFlow::Continue(())

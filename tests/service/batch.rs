@@ -60,10 +60,21 @@ async fn a_puzzle_that_made_way_for_another_call_goes_on_before_later_ones() {
         |limit| SolveBatchRequest { time_limit: millis(limit), ..batch_request(&[parse(ENDLESS)]) };
     let requests = tokio_stream::iter([slow(1500), slow(600_000)]);
     let mut responses = server.client().solve_batch(requests).await.unwrap().into_inner();
-    server.wait_for_searches(2);
+    server.wait_for_searches(1);
     check(&server.client(), empty_16x16()).await.unwrap();
     let first = tokio::time::timeout(PATIENCE, responses.message()).await.unwrap();
     assert!(first.unwrap().unwrap().verdicts().eq([Verdict::TimedOut]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn later_requests_wait_unstarted_for_the_thread() {
+    let (server, slow) = (Server::start("--threads 1"), batch_request(&[parse(ENDLESS)]));
+    let first = SolveBatchRequest { time_limit: millis(100), ..slow.clone() };
+    let requests = tokio_stream::iter([first, slow.clone(), slow.clone(), slow]);
+    let mut responses = server.client().solve_batch(requests).await.unwrap().into_inner();
+    let first = tokio::time::timeout(PATIENCE, responses.message()).await.unwrap();
+    assert!(first.unwrap().unwrap().verdicts().eq([Verdict::TimedOut]));
+    assert_eq!(server.metric("searches_waiting"), 0.0);
 }
 
 #[tokio::test]
