@@ -71,12 +71,16 @@ impl Branching {
     pub fn aim_at(&mut self, steps: &[Literal], trail: &Trail) {
         if steps.len() > self.target_steps {
             self.target_steps = steps.len();
-            for placed in steps.iter().filter(|step| step.is_placement()).map(|l| l.candidate()) {
-                trail.problem.seats[placed]
-                    .groups
-                    .iter()
-                    .for_each(|&group| self.target[group] = placed);
-            }
+            let placements = steps.iter().filter(|step| step.is_placement());
+            self.set_target(placements.map(|step| step.candidate()), trail);
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_target(&mut self, candidates: impl Iterator<Item = Candidate>, trail: &Trail) {
+        for candidate in candidates {
+            let groups = trail.problem.seats[candidate].groups;
+            groups.iter().for_each(|&group| self.target[group] = candidate);
         }
     }
 

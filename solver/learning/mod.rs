@@ -4,11 +4,13 @@
 //! calling thread alone, and gains a member for each [`Helper`] that the observer runs.
 
 mod analyze;
+mod beliefs;
 mod branching;
 mod clauses;
 mod literal;
 mod locks;
 mod matching;
+mod per_value;
 mod problem;
 mod propagate;
 mod schedule;

@@ -1,7 +1,8 @@
-//! The engine's tunables, and when to change style, restart, count and forget.
+//! The engine's tunables, and when to change style, restart, believe, count and forget.
 
 use super::branching::Style;
 use super::literal::Level;
+use crate::solver::Goal;
 
 const USUAL_GLUE: f32 = 10.0;
 
@@ -23,6 +24,15 @@ pub struct Tuning {
     /// Conflicts between restarts. While refuting, the gaps are growing multiples of theirs.
     pub fill_restart_gap: u64,
     pub refute_restart_gap: u64,
+    /// Sweeps of the beliefs that each conflict earns: while filling, and while refuting for each
+    /// goal. Beliefs find solutions, but are no help with a proof. A sweep costs less than a conflict.
+    pub fill_sweeps: f32,
+    pub first_solution_sweeps: f32,
+    pub uniqueness_sweeps: f32,
+    /// Earned sweeps are saved up until there are this many.
+    pub fewest_sweeps: f32,
+    /// Conflicts spent on filling towards the beliefs, whatever the style.
+    pub mending_conflicts: u64,
     /// Clauses kept before the first reduction, how that grows with each, and where it stops.
     pub first_clause_limit: usize,
     pub clause_limit_step: usize,
@@ -42,10 +52,15 @@ impl Default for Tuning {
             trial_conflicts: 100,
             loose_filling_level: 14,
             loose_refuting_level: 20,
-            doubtful_conflicts: 10_000,
+            doubtful_conflicts: 2000,
             doubtful_levels: 12,
             fill_restart_gap: 100,
             refute_restart_gap: 1800,
+            fill_sweeps: 4.0,
+            first_solution_sweeps: 0.5,
+            uniqueness_sweeps: 0.02,
+            fewest_sweeps: 200.0,
+            mending_conflicts: 8,
             first_clause_limit: 5000,
             clause_limit_step: 1000,
             last_clause_limit: 30_000,
@@ -74,22 +89,31 @@ impl Tuning {
 #[derive(Default)]
 pub struct Schedule {
     pub tuning: Tuning,
-    pub style: Style,
+    style: Style,
     conflicts: u64,
     /// The count of conflicts at the last review of the style, and the sum of their levels since.
     last_review: u64,
     conflict_levels: u64,
     restarts: u64,
     next_restart: u64,
+    /// What a conflict earns while refuting, what has been earned, and what is being spent.
+    refute_sweeps: f32,
+    saved_sweeps: f32,
+    sweeps_left: u32,
+    mending_until: u64,
     clause_limit: usize,
     audit_gap: u64,
     next_audit: u64,
 }
 
 impl Schedule {
-    pub fn new(tuning: Tuning) -> Self {
+    pub fn new(tuning: Tuning, goal: Goal) -> Self {
         Self {
             tuning,
+            refute_sweeps: match goal {
+                Goal::FirstSolution => tuning.first_solution_sweeps,
+                Goal::Uniqueness => tuning.uniqueness_sweeps,
+            },
             next_restart: tuning.fill_restart_gap,
             clause_limit: tuning.first_clause_limit,
             audit_gap: tuning.first_audit_gap,
@@ -102,9 +126,17 @@ impl Schedule {
     pub fn note_conflict(&mut self, level: Level) {
         self.conflicts += 1;
         self.conflict_levels += u64::from(level);
+        self.saved_sweeps += match self.style {
+            Style::Fill => self.tuning.fill_sweeps,
+            Style::Refute => self.refute_sweeps,
+        };
         if self.conflicts == self.tuning.trial_conflicts.max(2 * self.last_review) {
             self.review_style();
         }
+    }
+
+    pub fn style(&self) -> Style {
+        if self.conflicts < self.mending_until { Style::Fill } else { self.style }
     }
 
     fn review_style(&mut self) {
@@ -139,6 +171,26 @@ impl Schedule {
                 Style::Fill => self.tuning.fill_restart_gap,
                 Style::Refute => self.tuning.refute_restart_gap * luby(self.restarts),
             };
+    }
+
+    /// Only just before a restart, which then builds on the beliefs.
+    pub fn believing(&self) -> bool {
+        self.restarting() && self.saved_sweeps >= self.tuning.fewest_sweeps
+    }
+
+    /// Returns a number that is new each time.
+    pub fn start_sweeping(&mut self) -> u64 {
+        self.sweeps_left = std::mem::take(&mut self.saved_sweeps) as u32;
+        self.mending_until = self.conflicts + self.tuning.mending_conflicts;
+        self.restarts
+    }
+
+    pub fn sweeping(&self) -> bool {
+        self.sweeps_left > 0
+    }
+
+    pub fn swept(&mut self, has_settled: bool) {
+        self.sweeps_left = if has_settled { 0 } else { self.sweeps_left - 1 };
     }
 
     pub fn auditing(&self) -> bool {

@@ -4,6 +4,7 @@ use bytemuck::zeroed_box;
 use fearless_simd::{Simd, dispatch};
 
 use super::analyze::Analysis;
+use super::beliefs::Beliefs;
 use super::branching::Branching;
 use super::clauses::{Clauses, PERMANENT};
 use super::literal::{Level, Literal};
@@ -20,6 +21,7 @@ pub struct Search {
     pub(super) clauses: Clauses,
     analysis: Box<Analysis>,
     branching: Box<Branching>,
+    beliefs: Beliefs,
     locks: Locks,
     schedule: Schedule,
     /// The clause that was learned last.
@@ -44,6 +46,7 @@ impl Default for Search {
             clauses: Clauses::default(),
             analysis: zeroed_box(),
             branching: zeroed_box(),
+            beliefs: Beliefs::default(),
             locks: Locks::default(),
             schedule: Schedule::default(),
             learned: Vec::new(),
@@ -64,7 +67,7 @@ impl Search {
         self.trail.reset();
         self.locks.reset(team.shape, &self.trail.problem);
         self.clauses.reset(self.trail.causes.len());
-        self.schedule = Schedule::new(tuning);
+        self.schedule = Schedule::new(tuning, team.goal);
         (self.member, self.seen, self.pruned_at, self.has_guessed) = (member, 0, None, false);
     }
 
@@ -95,7 +98,9 @@ impl Search {
         clause_memory: usize,
     ) -> Result<(), Exhausted> {
         for _ in 0..steps {
-            if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
+            if self.schedule.sweeping() {
+                self.sweep_beliefs(simd);
+            } else if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
                 self.learn(conflict, team)?;
             } else if self.trail.is_complete() {
                 return self.record_and_forbid(team);
@@ -105,6 +110,8 @@ impl Search {
                 self.prune()?;
             } else if self.schedule.auditing() {
                 self.audit()?;
+            } else if self.schedule.believing() && Beliefs::suit(team.shape) {
+                self.start_beliefs(team);
             } else if self.schedule.restarting() {
                 self.restart(team)?;
             } else if self.reducing(clause_memory) {
@@ -201,6 +208,19 @@ impl Search {
         Ok(())
     }
 
+    fn start_beliefs(&mut self, team: &Team) {
+        let seed = self.schedule.start_sweeping() ^ (self.member as u64) << 32;
+        self.beliefs.reset(team.shape, &self.trail.problem, &mut fastrand::Rng::with_seed(seed));
+    }
+
+    #[inline(always)]
+    fn sweep_beliefs<S: Simd>(&mut self, simd: S) {
+        self.schedule.swept(self.beliefs.sweep(simd));
+        if !self.schedule.sweeping() {
+            self.branching.set_target(self.beliefs.favourites(&self.trail.problem), &self.trail);
+        }
+    }
+
     #[inline(always)]
     fn reducing(&self, clause_memory: usize) -> bool {
         // A few clauses are always allowed, or a tiny budget would stop the search from guessing.
@@ -221,7 +241,7 @@ impl Search {
             self.branching.reset(&self.trail, self.member as u64);
         }
         self.work.guesses += 1;
-        self.trail.guess(self.branching.choose(simd, &self.trail, self.schedule.style));
+        self.trail.guess(self.branching.choose(simd, &self.trail, self.schedule.style()));
     }
 
     /// Goes back until no unit or value is short of places, and forbids the last shortage seen.

@@ -20,7 +20,7 @@ const POSTED_CLAUSES: usize = 8192;
 pub struct Team {
     pub shape: Shape,
     pub puzzle: Vec<u8>,
-    goal: Goal,
+    pub goal: Goal,
     record: Mutex<Record>,
     first_solution: OnceLock<Vec<u8>>,
     is_over: AtomicBool,

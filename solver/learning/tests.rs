@@ -11,12 +11,15 @@ use crate::grid::{Grid, Shape};
 use crate::solver::{CLAUSE_MEMORY, Goal, Verdict};
 use crate::test_puzzles::*;
 
-/// Restarts, counts, shares and forgets all the time.
+/// Restarts, believes, counts, shares and forgets all the time.
 fn restless() -> Tuning {
     Tuning {
         trial_conflicts: 10,
         fill_restart_gap: 2,
         refute_restart_gap: 2,
+        fill_sweeps: 0.5,
+        uniqueness_sweeps: 0.5,
+        fewest_sweeps: 10.0,
         first_clause_limit: 6,
         clause_limit_step: 1,
         first_audit_gap: 1,
@@ -159,6 +162,18 @@ fn verdict_within(cells: &[u8], tuning: Tuning, backtracks: u64) -> Option<Verdi
     }
     let (solutions, is_answered) = team.disband();
     is_answered.then(|| Goal::Uniqueness.verdict(solutions.len()))
+}
+
+#[test]
+fn beliefs_complete_grids_that_the_search_alone_does_not() {
+    let random = &mut Rng::with_seed(5);
+    let puzzles =
+        [(); 8].map(|()| balanced(&full_grid("5x5".parse().unwrap(), random), 275, random));
+    let answered = |tuning| {
+        puzzles.iter().filter_map(|puzzle| verdict_within(puzzle.cells(), tuning, 500)).count()
+    };
+    assert!(answered(Tuning::default()) >= 7);
+    assert!(answered(Tuning { fewest_sweeps: f32::INFINITY, ..Tuning::default() }) <= 2);
 }
 
 #[test]

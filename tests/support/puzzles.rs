@@ -118,6 +118,24 @@ pub fn thinned(grid: &Grid, share: f64, random: &mut Rng) -> Grid {
     Grid::new(grid.shape(), cells.collect()).unwrap()
 }
 
+/// Keeps `clues` cells, spread evenly over the units and values. That is the hardest kind to fill.
+pub fn balanced(grid: &Grid, clues: usize, random: &mut Rng) -> Grid {
+    let (shape, mut uses) = (grid.shape(), [[0; 26]; 4]);
+    let (mut cells, mut left) =
+        (vec![0; shape.cell_count()], Vec::from_iter(0..shape.cell_count()));
+    let touched = |cell: usize| {
+        shape.units_of(cell).into_iter().chain([grid.cells()[cell].into()]).enumerate()
+    };
+    for _ in 0..clues {
+        random.shuffle(&mut left);
+        let crowding = |&at: &usize| touched(left[at]).map(|(kind, i)| uses[kind][i]).sum::<u32>();
+        let cell = left.swap_remove((0..left.len()).min_by_key(crowding).unwrap());
+        cells[cell] = grid.cells()[cell];
+        touched(cell).for_each(|(kind, index)| uses[kind][index] += 1);
+    }
+    Grid::new(shape, cells).unwrap()
+}
+
 /// A few cells of a regular pattern, completed by the solver so that the regularity is lost.
 pub fn full_grid(shape: Shape, random: &mut Rng) -> Grid {
     let size = shape.size();
