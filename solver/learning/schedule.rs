@@ -148,8 +148,11 @@ impl Schedule {
         };
         let is_overdue = self.conflicts > self.tuning.doubtful_conflicts;
         let allowance = if is_overdue { self.tuning.doubtful_levels } else { 0 };
-        self.style =
-            if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
+        let style = if usual_level > loose_level + allowance { Style::Fill } else { Style::Refute };
+        if std::mem::replace(&mut self.style, style) == Style::Fill && style == Style::Refute {
+            // A tight grid is soon refuted, and would gain nothing from what filling has earned.
+            self.saved_sweeps = 0.0;
+        }
     }
 
     /// How much a conflict of this glue adds to activities, and what it leaves of earlier ones.
@@ -221,4 +224,20 @@ impl Schedule {
 fn luby(index: u64) -> u64 {
     let half = 1 << index.ilog2();
     if index + 1 == 2 * half { half } else { luby(index + 1 - half) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_loose_grid_gets_beliefs_at_its_first_restart() {
+        for (level, is_loose) in [(10, false), (30, true)] {
+            let mut schedule = Schedule::new(Tuning::default(), Goal::Uniqueness);
+            while !schedule.restarting() {
+                schedule.note_conflict(level);
+            }
+            assert_eq!(schedule.believing(), is_loose);
+        }
+    }
 }
