@@ -22,6 +22,8 @@ use vector::{LANES, LaneSet};
 /// better. The hardest known proper puzzles take a few thousand at most.
 const GUESS_LIMIT: u32 = 10_000;
 const ROUNDS_PER_OBSERVATION: u32 = 16;
+/// In each round, while lanes are idle.
+const EARLY_GUESSES: u32 = 3;
 const ALL_LANES: LaneSet = (1 << LANES) - 1;
 
 #[derive(Default)]
@@ -60,11 +62,14 @@ impl Lanes {
         let mut board = Board::new(simd);
         let mut rounds = 0u32;
         loop {
-            for lane in ones(ALL_LANES & !self.busy) {
-                match waiting.next() {
-                    Some(puzzle) => self.start(lane, puzzle, batch),
-                    None if self.share_work(lane) => {}
-                    None => break,
+            for (lane, puzzle) in ones(ALL_LANES & !self.busy).zip(&mut waiting) {
+                self.start(lane, puzzle, batch);
+            }
+            if waiting.is_empty() {
+                self.share_work();
+                // Before its first round, a puzzle has no narrow cell to guess at.
+                for _ in 0..if rounds > 0 { EARLY_GUESSES } else { 0 } {
+                    self.guess_early(batch);
                 }
             }
             if self.busy == 0 {
@@ -103,15 +108,27 @@ impl Lanes {
         self.assign(lane, index);
     }
 
-    /// Gives an idle lane a pending branch of some job, if there is one.
+    /// Gives idle lanes the pending branches of any job.
     #[inline(always)]
-    fn share_work(&mut self, lane: usize) -> bool {
-        let Some(index) = ones(self.running).find(|&index| self.jobs[index].pending > 0) else {
-            return false;
-        };
-        self.assign(lane, index);
-        self.take_pending(lane);
-        true
+    fn share_work(&mut self) {
+        for lane in ones(ALL_LANES & !self.busy) {
+            let Some(job) = ones(self.running).find(|&job| self.jobs[job].pending > 0) else {
+                return;
+            };
+            self.assign(lane, job);
+            self.take_pending(lane);
+        }
+    }
+
+    /// Splits every branch in two, if there are idle lanes for the halves. They cost nothing.
+    #[inline(always)]
+    fn guess_early(&mut self, batch: &mut Batch) {
+        if self.busy.count_ones() as usize <= LANES / 2 {
+            for lane in ones(self.busy) {
+                self.guess(lane, None, batch);
+            }
+            self.share_work();
+        }
     }
 
     #[inline(always)]
