@@ -9,6 +9,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let descriptors = protox::compile([SCHEMA], ["proto"])?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out_dir.join("descriptors.bin"), prost::Message::encode_to_vec(&descriptors))?;
-    tonic_prost_build::configure().bytes(".").compile_fds(descriptors)?;
+    tonic_prost_build::configure()
+        .bytes(".")
+        .codec_path("crate::proto::codec::SmallBuffers")
+        .compile_fds(descriptors)?;
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The messages, client and server trait of `sudoku.v1`. The schema's comments are the reference.
 
+mod codec;
 mod convert;
 
 pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};

@@ -86,7 +86,10 @@ impl Sink for Vec<(u64, Result<(Grid, Notation), Fault>)> {
 /// Reads every puzzle in `input`, as it arrives. Gives `sink` at least one puzzle or fault.
 pub fn read(input: impl Read, options: &Options, sink: &mut dyn Sink) -> io::Result<()> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let mut input = BufReader::with_capacity(READ_BUFFER, text);
+    read_utf8(BufReader::with_capacity(READ_BUFFER, text), options, sink)
+}
+
+fn read_utf8(mut input: impl BufRead, options: &Options, sink: &mut dyn Sink) -> io::Result<()> {
     let mut assembler = Assembler::new(options, sink);
     let opening = json::read_opening(&mut input)?;
     let input = opening.as_slice().chain(input);
@@ -102,7 +105,8 @@ pub fn read(input: impl Read, options: &Options, sink: &mut dyn Sink) -> io::Res
 /// Reads a text that must hold exactly one puzzle, or gives the line and cause of the fault.
 pub fn read_one(text: &str, options: &Options) -> Result<(Grid, Notation), (u64, Fault)> {
     let mut entries = Vec::new();
-    read(text.as_bytes(), options, &mut entries).expect("reading from memory cannot fail");
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    read_utf8(text.as_bytes(), options, &mut entries).expect("reading from memory cannot fail");
     let mut entries = entries.into_iter().map(|(line, entry)| (line, entry.map_err(|f| (line, f))));
     let first = entries.next().map_or(Err((1, Fault::NoPuzzle)), |(_, entry)| entry)?;
     match entries.next() {
