@@ -4,9 +4,10 @@ use std::{io, time::Duration};
 
 use axum::http::{Request, StatusCode, header::CONTENT_TYPE};
 use axum::{Router, routing::get};
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use hyper_util::rt::TokioIo;
-use tokio::{net::TcpListener, time::Instant};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::time::Instant;
 use tonic::service::Routes;
 use tonic::transport::{Channel, Endpoint, Server, ServerTlsConfig, server::TcpIncoming};
 use tonic_health::{ServingStatus, server::HealthReporter};
@@ -21,7 +22,8 @@ use crate::proto::{DESCRIPTORS, sudoku_service_server::SERVICE_NAME};
 /// a silent wait.
 const STREAMS_PER_CONNECTION: u32 = 1024;
 const LOCAL_RESETS_PER_CONNECTION: usize = 1024;
-const TLS_HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// For a connection's first byte, and then for its TLS handshake.
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const FRAME_BYTES: u32 = 256 << 10;
 /// Time for the last statuses to leave. Some streams, such as a health `Watch`, never end.
 const FAREWELL: Duration = Duration::from_millis(500);
@@ -53,6 +55,28 @@ impl Default for Listening {
 fn note_arrival<B>(mut request: Request<B>) -> Request<B> {
     request.extensions_mut().insert(Arrival(Instant::now()));
     request
+}
+
+/// tonic's timers start only once a caller has spoken, so one that never does is dropped here.
+fn connections(
+    listener: TcpListener,
+    keepalive: Duration,
+) -> impl Stream<Item = io::Result<TcpStream>> {
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let incoming = incoming.with_keepalive(Some(keepalive.max(Duration::from_secs(1))));
+    let accepted = incoming.filter_map(async |accepted| {
+        if let Err(error) = &accepted {
+            tracing::warn!(%error, "could not accept a connection");
+            tokio::time::sleep(PAUSE_AFTER_FAILED_ACCEPT).await;
+        }
+        accepted.ok()
+    });
+    let greeted = async |socket: TcpStream| {
+        let has_spoken =
+            tokio::time::timeout(GREETING_TIMEOUT, socket.peek(&mut [0])).await.is_ok();
+        has_spoken.then_some(Ok(socket))
+    };
+    accepted.map(greeted).buffer_unordered(usize::MAX).filter_map(std::future::ready)
 }
 
 impl Service {
@@ -89,7 +113,7 @@ impl Service {
             .max_frame_size(FRAME_BYTES)
             .layer(MapRequestLayer::new(note_arrival));
         if let Some(tls) = options.tls.clone() {
-            server = server.tls_config(tls.timeout(TLS_HANDSHAKE_TIMEOUT))?;
+            server = server.tls_config(tls.timeout(GREETING_TIMEOUT))?;
         }
         let health = HealthReporter::new();
         health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
@@ -97,15 +121,7 @@ impl Service {
         let origins = Origins::new(&options.allowed_origins, address.ip().is_loopback())?;
         let routes = Routes::from(origins.guard(self.router(&health, options.page)?));
 
-        let tcp_keepalive = options.keepalive.max(Duration::from_secs(1));
-        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-        let incoming = incoming.with_keepalive(Some(tcp_keepalive)).then(|accepted| async {
-            if let Err(error) = &accepted {
-                tracing::warn!(%error, "could not accept a connection");
-                tokio::time::sleep(PAUSE_AFTER_FAILED_ACCEPT).await;
-            }
-            accepted
-        });
+        let incoming = connections(listener, options.keepalive);
         let stopping = self.0.stopping.cancelled();
         tracing::info!(%address, threads = self.0.limits.threads, tls = options.tls.is_some(), "listening");
         let draining = async {

@@ -37,6 +37,16 @@ fn a_connection_that_keeps_making_the_server_reset_streams_is_closed() {
 }
 
 #[test]
+fn a_caller_that_never_speaks_is_dropped_and_holds_up_no_other() {
+    let server = Server::start("");
+    let mut silent = TcpStream::connect(&server.address).unwrap();
+    assert_eq!(server.http("GET /healthz", &[], b"").0, 200);
+    silent.set_nonblocking(true).unwrap();
+    assert!(silent.read(&mut [0]).is_err(), "it was closed before the other was served");
+    assert!(is_closed_after(&server, b""));
+}
+
+#[test]
 fn a_caller_that_does_not_answer_pings_is_dropped() {
     assert!(is_closed_after(&Server::start("--keepalive 100ms"), PREFACE));
 }

@@ -60,7 +60,7 @@ fn half_a_configuration_is_an_error_at_the_start() {
 }
 
 #[test]
-fn a_handshake_that_never_comes_is_given_up() {
+fn a_handshake_that_never_ends_is_given_up() {
     let authority = Authority::new();
-    assert!(is_closed_after(&Server::start(&authority.identity()), b""));
+    assert!(is_closed_after(&Server::start(&authority.identity()), b"\x16"));
 }
