@@ -252,6 +252,9 @@ impl<'a> Assembler<'a> {
 
     fn grid(&mut self, rows: &[PlacedRow], margin: usize) {
         let (size, mut marks) = (rows.len(), Vec::new());
+        if frame::starts_with_header(rows) {
+            return self.fault(rows[0].line, Fault::MissingRows { rows: size - 1, size });
+        }
         for row in rows {
             match row.marks(size, margin) {
                 Some(more) => marks.extend_from_slice(more),

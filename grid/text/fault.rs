@@ -20,7 +20,7 @@ pub enum Fault {
     Rounded,
     #[error("these lines have too few cells to be rows; write blanks as . or 0, not as spaces")]
     SparseRows,
-    #[error("row has {found} cells, the other rows have {expected}")]
+    #[error("row has {found} cell{}, the other rows have {expected}", if *found == 1 { "" } else { "s" })]
     RowLength { found: usize, expected: usize },
     #[error("grid has {rows} of the {size} rows that rows of {size} cells call for")]
     MissingRows { rows: usize, size: usize },

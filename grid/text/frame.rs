@@ -21,6 +21,13 @@ fn count_up(marks: impl Iterator<Item = Mark> + Clone) -> bool {
     from(0) || from(1) || marks.clone().zip(1..).all(|(mark, n)| mark.letter() == Some(n))
 }
 
+/// Whether a grid's first row is a header with a rule under it, so that a real row is missing.
+pub fn starts_with_header(grid: &[PlacedRow]) -> bool {
+    count_up(grid[0].row.cells.marks.iter().copied())
+        && grid[1].after_border
+        && !grid[2..].iter().all(|row| row.after_border)
+}
+
 /// The dashes under a Markdown table's header look like one more row.
 fn remove_header_rule(rows: &mut Vec<PlacedRow>) {
     if let [header, rule, body @ ..] = &mut rows[..]

@@ -13,6 +13,9 @@ fn damage_is_reported_in_its_place() {
         (PUZZLE[..40].to_owned(), "3: line has 40 cells"),
         (PUZZLE.replacen('7', "?", 1), "3: '?' in row 1, column 5"),
         (grid[..8].concat(), "3: grid has 8 of the 9 rows"),
+        (format!("123456789\n=========\n{}", grid[..8].concat()), "3: grid has 8 of the 9 rows"),
+        (format!("123456789\n---------\n{}", grid[..8].concat()), "3: grid has 8 of the 9 rows"),
+        (format!("|1|2|3|4|\n|-|-|-|-|\n{}", "|.|.|2|.|\n".repeat(3)), "3: grid has 3 of the 4"),
         (
             grid.concat().replace("6..195...", "6..195.."),
             "4: row has 8 cells, the other rows have 9",
