@@ -16,8 +16,7 @@ pub enum Marked<'a> {
     Conflicting(&'a [usize]),
 }
 
-/// The result holds colour codes, which the output stream strips where they are not wanted.
-pub fn grid(notation: &Notation, puzzle: &[u8], cells: &[u8], marked: Marked) -> String {
+pub fn grid(notation: &Notation, puzzle: &[u8], cells: &[u8], marked: Marked, has_colour: bool) -> String {
     let (shape, size) = (notation.shape, notation.shape.size());
     let width = notation.symbols.width(size);
     // A Latin square's boxes are its rows or columns, and need no borders.
@@ -26,7 +25,11 @@ pub fn grid(notation: &Notation, puzzle: &[u8], cells: &[u8], marked: Marked) ->
     let spans = vec!["─".repeat(columns * (width + 1) + 1); size / columns];
     let rule = |[left, middle, right]: [&str; 3]| format!("{left}{}{right}\n", spans.join(middle));
 
+    let symbols: Vec<String> =
+        (0..=size as u8).map(|value| format!("{:>width$}", notation.symbols.show(value))).collect();
+
     let mut drawn = rule(["┌", "┬", "┐"]);
+    drawn.reserve(8 * cells.len());
     for (cell, &value) in cells.iter().enumerate() {
         if cell > 0 && cell % (size * rows) == 0 {
             drawn += &rule(["├", "┼", "┤"]);
@@ -45,8 +48,13 @@ pub fn grid(notation: &Notation, puzzle: &[u8], cells: &[u8], marked: Marked) ->
             _ if puzzle[cell] == 0 => (FILLED, ' '),
             _ => (GIVEN, ' '),
         };
-        let symbol = notation.symbols.show(value);
-        _ = write!(drawn, "{style}{symbol:>width$}{sign}{style:#}");
+        let symbol = &symbols[usize::from(value)];
+        if has_colour {
+            _ = write!(drawn, "{style}{symbol}{sign}{style:#}");
+        } else {
+            drawn += symbol;
+            drawn.push(sign);
+        }
         if (cell + 1) % size == 0 {
             drawn += "│\n";
         }

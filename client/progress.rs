@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anstream::{AutoStream, ColorChoice, adapter::strip_str};
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use sudoku_service::grid::Grid;
 use sudoku_service::proto::{self, Phase};
@@ -93,8 +93,7 @@ impl Watch<'_> {
     fn grid(&self, progress: &proto::Progress) -> Option<String> {
         let Lone { notation, cells } = self.lone;
         let partial = Grid::new(notation.shape, bytes_of(progress.partial_grid.as_ref()?)).ok()?;
-        let drawn = draw::grid(notation, cells, partial.cells(), Marked::None);
-        let is_plain = AutoStream::choice(&std::io::stderr()) == ColorChoice::Never;
-        Some(if is_plain { strip_str(&drawn).to_string() } else { drawn })
+        let has_colour = AutoStream::choice(&std::io::stderr()) != ColorChoice::Never;
+        Some(draw::grid(notation, cells, partial.cells(), Marked::None, has_colour))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anstream::{AutoStream, ColorChoice, adapter::strip_str};
+use anstream::{AutoStream, ColorChoice};
 use indicatif::HumanCount;
 use parking_lot::Mutex;
 use sudoku_service::proto::Verdict::{
@@ -108,13 +108,12 @@ impl Report {
         let gap = if self.answered() > 0 { "\n" } else { "" };
         let text = match &entry.answer {
             Ok(answer) => {
-                let (grids, legend) = drawings(answer, self.task);
+                let (grids, legend) = drawings(answer, self.task, self.has_colour);
                 format!("{gap}{grids}{place}: {verdict}: {}{legend}\n", words::sentence(answer))
             }
             Err(_) => format!("{gap}{place}: {verdict}\n"),
         };
-        let text = if self.has_colour { text } else { strip_str(&text).to_string() };
-        self.output.extend(text.bytes());
+        self.output.extend_from_slice(text.as_bytes());
     }
 
     /// Says on standard error what the output's format has no room for.
@@ -162,8 +161,8 @@ impl Report {
 }
 
 /// The grids to show, and a note on the signs in them.
-fn drawings(answer: &Answer, task: Task) -> (String, &'static str) {
-    let draw = |cells, marked| draw::grid(answer.notation, answer.puzzle, cells, marked);
+fn drawings(answer: &Answer, task: Task, has_colour: bool) -> (String, &'static str) {
+    let draw = |cells, marked| draw::grid(answer.notation, answer.puzzle, cells, marked, has_colour);
     let conflicting: Vec<usize> = answer.conflicts().into_iter().flat_map(|c| c.cells).collect();
     let differing = answer.differing_cells();
     match (answer.solution, answer.other_solution) {

@@ -251,7 +251,7 @@ impl<'a> Assembler<'a> {
     }
 
     fn grid(&mut self, rows: &[PlacedRow], margin: usize) {
-        let (size, mut marks) = (rows.len(), Vec::new());
+        let (size, mut marks) = (rows.len(), Vec::with_capacity(rows.len().pow(2)));
         if frame::starts_with_header(rows) {
             return self.fault(rows[0].line, Fault::MissingRows { rows: size - 1, size });
         }

@@ -27,7 +27,8 @@ pub fn is_punctuation(symbol: char) -> bool {
 }
 
 fn is_space(symbol: char) -> bool {
-    symbol.is_whitespace() || WRAPPERS.contains(&symbol) || matches!(symbol, ',' | ';' | '/')
+    !symbol.is_ascii_alphanumeric()
+        && (symbol.is_whitespace() || WRAPPERS.contains(&symbol) || matches!(symbol, ',' | ';' | '/'))
 }
 
 fn is_bar(symbol: char) -> bool {
@@ -37,10 +38,15 @@ fn is_bar(symbol: char) -> bool {
 impl Cells {
     /// One cell for each character.
     pub fn of_field(field: &str) -> Self {
-        Self { marks: field.chars().map(Mark::of).collect(), ..Self::default() }
+        let mut marks = Vec::with_capacity(field.len());
+        marks.extend(field.chars().map(Mark::of));
+        Self { marks, ..Self::default() }
     }
 
     pub fn of_line(text: &str) -> Self {
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.') {
+            return Self::of_field(text);
+        }
         Self::delimited(text).unwrap_or_else(|| Self::spaced(text))
     }
 
@@ -67,7 +73,8 @@ impl Cells {
 
     /// Numbers with spaces between them, or characters in groups, perhaps between bars.
     fn spaced(text: &str) -> Self {
-        let words: Vec<&str> = split_words(text).collect();
+        let mut words = Vec::with_capacity(*SIZES.end());
+        words.extend(split_words(text));
         let is_even = words.windows(2).all(|pair| pair[0].len() == pair[1].len());
         let short_words = words.iter().filter(|word| word.len() <= 2).count();
         let has_cell_bars = text.matches(is_bar).count() > 4 && short_words == words.len();
@@ -77,8 +84,8 @@ impl Cells {
                 && (2 * short_words >= words.len()
                     || words.iter().all(|w| whole_cell(w).is_some()));
 
-        let mut marks = Vec::new();
-        let (mut light_bars, mut heavy_bars, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut marks, mut gaps) = (Vec::with_capacity(words.len()), Vec::with_capacity(words.len()));
+        let (mut light_bars, mut heavy_bars) = (Vec::new(), Vec::new());
         for (index, span) in text.split_inclusive(is_bar).enumerate() {
             let bar = span.chars().next_back().filter(|&last| is_bar(last));
             let inside = span.trim_end_matches(is_bar);
