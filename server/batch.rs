@@ -8,7 +8,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use bytes::Bytes;
 use futures_util::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
 use parking_lot::Mutex;
-use tokio::sync::{Notify, Semaphore};
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinHandle;
 use tonic::{Status, Streaming};
 
@@ -71,15 +71,15 @@ impl BatchStream {
                 // Responses are large, so the call stays admitted while they wait.
                 return outbox.flush().await.and(ending);
             }
-            let wanted = self.unstarted.lock().len().min(threads - workers.len());
-            workers.extend((0..wanted).map_while(|_| self.start_worker()));
-
+            let pieces = unanswered.iter().map(|request| request.pieces_left()).sum();
+            let wants_worker = workers.len() < threads.min(pieces);
             let bytes: usize = unanswered.iter().map(|request| request.cells.len()).sum();
             let has_room = unanswered.len() < LOOK_AHEAD_REQUESTS_PER_THREAD * threads
                 && bytes < LOOK_AHEAD_BYTES;
             let oldest = OptionFuture::from(unanswered.front().cloned().map(Request::answered));
             tokio::select! {
                 biased;
+                thread = self.any_thread(), if wants_worker => workers.push(self.start_worker(thread)),
                 request = requests.message(), if has_room && ending.is_none() => {
                     match request.and_then(|request| request.map(|r| self.enqueue(r)).transpose()) {
                         Ok(Some(request)) => unanswered.push_back(request),
@@ -123,18 +123,26 @@ impl BatchStream {
         Ok(request)
     }
 
-    /// The worker ends when it finds the queue empty. Gives `None` if no thread is free for it.
-    fn start_worker(&self) -> Option<JoinHandle<Option<()>>> {
-        let thread = [&self.own_thread, &self.job.workers.spare]
-            .into_iter()
-            .find_map(|threads| threads.clone().try_acquire_owned().ok())?;
-        let (unstarted, stop) = (self.unstarted.clone(), self.job.stop.clone());
-        Some(self.job.spawn(None, move |solver, observer| {
+    async fn any_thread(&self) -> OwnedSemaphorePermit {
+        let thread = tokio::select! {
+            biased;
+            own = self.own_thread.clone().acquire_owned() => own,
+            spare = self.job.workers.spare.clone().acquire_owned() => spare,
+        };
+        thread.expect("these semaphores are never closed")
+    }
+
+    /// The worker ends when it finds the queue empty.
+    fn start_worker(&self, thread: OwnedSemaphorePermit) -> JoinHandle<Option<()>> {
+        let unstarted = self.unstarted.clone();
+        self.job.spawn(None, move |solver, worker| {
             let (_thread, next) = (thread, || unstarted.lock().pop_front());
-            while let Some(piece) = next().filter(|_| !stop.is_cancelled()) {
-                piece.solve(solver, observer);
+            while worker.start_piece().is_continue()
+                && let Some(piece) = next()
+            {
+                piece.solve(solver, worker);
             }
-        }))
+        })
     }
 }
 
@@ -143,8 +151,12 @@ impl Request {
         self.cells.len().div_ceil(self.piece_bytes)
     }
 
+    fn pieces_left(&self) -> usize {
+        self.piece_count() - self.answers.lock().len()
+    }
+
     async fn answered(self: Arc<Self>) -> Vec<(usize, Answers)> {
-        while self.answers.lock().len() < self.piece_count() {
+        while self.pieces_left() > 0 {
             self.all_answered.notified().await;
         }
         std::mem::take(&mut self.answers.lock())
@@ -160,10 +172,8 @@ impl Piece {
         #[cfg(test)]
         super::tests::panic_if_rigged(request.shape);
         let answers = solver.solve(puzzles, request.goal, Some(request.time_limit), observer);
-        let mut all = request.answers.lock();
-        all.push((index, answers));
-        if all.len() == request.piece_count() {
-            drop(all);
+        request.answers.lock().push((index, answers));
+        if request.pieces_left() == 0 {
             request.all_answered.notify_one();
         }
     }

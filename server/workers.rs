@@ -128,7 +128,7 @@ impl Job {
     pub fn spawn<T: Send + 'static>(
         self: &Arc<Self>,
         report: Option<Report>,
-        work: impl FnOnce(&mut Solver, &mut dyn Observer) -> T + Send + 'static,
+        work: impl FnOnce(&mut Solver, &mut Worker) -> T + Send + 'static,
     ) -> JoinHandle<Option<T>> {
         self.spawn_worker(self.stop.child_token(), false, report, work)
     }
@@ -138,7 +138,7 @@ impl Job {
         stop: CancellationToken,
         is_helper: bool,
         report: Option<Report>,
-        work: impl FnOnce(&mut Solver, &mut dyn Observer) -> T + Send + 'static,
+        work: impl FnOnce(&mut Solver, &mut Worker) -> T + Send + 'static,
     ) -> JoinHandle<Option<T>> {
         let job = self.clone();
         spawn_blocking(move || {
@@ -150,7 +150,7 @@ impl Job {
 }
 
 /// One blocking thread's share of a job.
-struct Worker<'a> {
+pub struct Worker<'a> {
     job: &'a Arc<Job>,
     /// Cancelled when the job stops or this worker ends, which also ends its helpers.
     stop: CancellationToken,
@@ -160,6 +160,9 @@ struct Worker<'a> {
     reported_solution: Option<bool>,
     turn: Option<Turn<'a>>,
     slice_start: Instant,
+    /// The time spent on the piece of a batch that is under way.
+    piece_computed: Option<Duration>,
+    queued_as_call: Instant,
 }
 
 impl<'a> Worker<'a> {
@@ -170,12 +173,43 @@ impl<'a> Worker<'a> {
         report: Option<Report>,
     ) -> Self {
         job.workers.started.fetch_add(1, Relaxed);
-        let slice_start = Instant::now();
-        Self { job, stop, is_helper, report, reported_solution: None, turn: None, slice_start }
+        Self {
+            job,
+            stop,
+            is_helper,
+            report,
+            reported_solution: None,
+            turn: None,
+            slice_start: Instant::now(),
+            piece_computed: None,
+            queued_as_call: Instant::now(),
+        }
+    }
+
+    /// A batch waits for all that it has computed here, where no puzzle's time limit is running.
+    /// The piece that follows then queues as a call of its own would.
+    pub fn start_piece(&mut self) -> ControlFlow<()> {
+        continue_if(!self.stop.is_cancelled())?;
+        if self.queued_as_call.elapsed() >= SLICE {
+            self.piece_computed = None;
+            self.end_slice();
+            self.make_way()?;
+            self.queued_as_call = self.slice_start;
+        }
+        self.piece_computed = Some(Duration::ZERO);
+        ControlFlow::Continue(())
     }
 
     fn rank(&self) -> Rank {
-        if self.is_helper { Rank::Helper } else { Rank::after_computing(*self.job.computed.lock()) }
+        let computed = self.piece_computed.unwrap_or_else(|| *self.job.computed.lock());
+        if self.is_helper { Rank::Helper } else { Rank::after_computing(computed) }
+    }
+
+    fn make_way(&mut self) -> ControlFlow<()> {
+        if self.job.workers.turns.is_wanted(self.rank()) {
+            self.wait_for_turn()?;
+        }
+        ControlFlow::Continue(())
     }
 
     fn wait_for_turn(&mut self) -> ControlFlow<()> {
@@ -187,7 +221,9 @@ impl<'a> Worker<'a> {
 
     fn end_slice(&mut self) {
         let start = std::mem::replace(&mut self.slice_start, Instant::now());
-        *self.job.computed.lock() += self.slice_start - start;
+        let slice = self.slice_start - start;
+        *self.job.computed.lock() += slice;
+        self.piece_computed = self.piece_computed.map(|so_far| so_far + slice);
     }
 }
 
@@ -205,8 +241,8 @@ impl Observer for Worker<'_> {
         if slice_is_over {
             self.end_slice();
         }
-        if (slice_is_over || self.is_helper) && self.job.workers.turns.is_wanted(self.rank()) {
-            self.wait_for_turn()?;
+        if slice_is_over || self.is_helper {
+            self.make_way()?;
         }
         ControlFlow::Continue(())
     }

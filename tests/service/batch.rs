@@ -77,6 +77,44 @@ async fn later_requests_wait_unstarted_for_the_thread() {
     assert_eq!(server.metric("searches_waiting"), 0.0);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_batch_makes_way_without_running_out_the_time_of_an_easy_puzzle() {
+    let (server, easy) = (Server::start("--threads 1"), parse(&".".repeat(256)));
+    let limited = |puzzles: &[_], limit| SolveBatchRequest {
+        time_limit: millis(limit),
+        ..batch_request(puzzles)
+    };
+    let requests = [limited(&[parse(ENDLESS)], 500), limited(&vec![easy; 1000], 1000)];
+    let client = server.client();
+    let mut responses = client.clone().solve_batch(tokio_stream::iter(requests)).await.unwrap();
+    responses.get_mut().message().await.unwrap();
+
+    let rival = CheckUniqueRequest { time_limit: millis(1500), ..check_request(endless()) };
+    let rivals = (0..12).map(async |_| client.clone().check_unique(rival.clone()).await);
+    futures_util::future::try_join_all(rivals).await.unwrap();
+    let response = responses.get_mut().message().await.unwrap().unwrap();
+    assert!(response.verdicts().eq([Verdict::Multiple; 1000]));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_batch_takes_up_a_thread_that_others_let_go() {
+    let server = Server::start("--threads 2");
+    let open = async || {
+        let request = batch_request(&[parse(ENDLESS), parse(ENDLESS)]);
+        server.client().solve_batch(tokio_stream::iter([request])).await.unwrap()
+    };
+    // These hold all the spare blocking threads.
+    let others = futures_util::future::join_all((0..8).map(|_| open())).await;
+    server.wait_for_searches(16);
+    let _last = open().await;
+    server.wait_for_searches(17);
+    drop(others);
+    wait_until(|| server.metric("calls_total") == 8.0);
+    // This call pauses any helper, which would otherwise count as the batch's second search.
+    let _rival = solve(&server.client(), solve_request(endless())).await.unwrap();
+    server.wait_for_searches(3);
+}
+
 #[tokio::test]
 async fn a_malformed_request_ends_the_stream_after_the_earlier_ones() {
     let (server, good) = (Server::start(""), batch_request(&[parse(EASY)]));
