@@ -16,7 +16,13 @@ pub enum Marked<'a> {
     Conflicting(&'a [usize]),
 }
 
-pub fn grid(notation: &Notation, puzzle: &[u8], cells: &[u8], marked: Marked, has_colour: bool) -> String {
+pub fn grid(
+    notation: &Notation,
+    puzzle: &[u8],
+    cells: &[u8],
+    marked: Marked,
+    has_colour: bool,
+) -> String {
     let (shape, size) = (notation.shape, notation.shape.size());
     let width = notation.symbols.width(size);
     // A Latin square's boxes are its rows or columns, and need no borders.

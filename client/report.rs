@@ -162,7 +162,8 @@ impl Report {
 
 /// The grids to show, and a note on the signs in them.
 fn drawings(answer: &Answer, task: Task, has_colour: bool) -> (String, &'static str) {
-    let draw = |cells, marked| draw::grid(answer.notation, answer.puzzle, cells, marked, has_colour);
+    let draw =
+        |cells, marked| draw::grid(answer.notation, answer.puzzle, cells, marked, has_colour);
     let conflicting: Vec<usize> = answer.conflicts().into_iter().flat_map(|c| c.cells).collect();
     let differing = answer.differing_cells();
     match (answer.solution, answer.other_solution) {

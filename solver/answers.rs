@@ -48,7 +48,7 @@ pub enum Verdict {
 /// Counts of the work done.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
-    /// Choices that were not forced.
+    /// Choices that were tried without being proved.
     pub guesses: u64,
     /// Dead ends.
     pub backtracks: u64,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sudoku_service::proto::sudoku_service_client::SudokuServiceClient;
 use sudoku_service::proto::{CheckUniqueRequest, Grid, SolveRequest, solve_response::Event};
-use tonic::Request;
+use tonic::{Request, Status};
 use tonic_types::StatusExt;
 
 const EASY: &str = include_str!("../9x9.txt");
@@ -40,12 +40,15 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // A deadline.
     let mut request = Request::new(solve(HARD));
-    request.set_timeout(Duration::from_millis(100));
-    let mut events = client.solve(request).await?.into_inner();
-    while let Some(message) = events.message().await.transpose() {
-        if let Err(status) = message {
-            println!("deadline: {:?}", status.code());
-        }
+    request.set_timeout(Duration::from_millis(500));
+    let ending: Result<(), Status> = async {
+        let mut events = client.solve(request).await?.into_inner();
+        while events.message().await?.is_some() {}
+        Ok(())
+    }
+    .await;
+    if let Err(status) = ending {
+        println!("deadline: {:?}", status.code());
     }
 
     // Dropping the stream cancels the search.

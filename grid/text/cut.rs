@@ -28,7 +28,9 @@ pub fn is_punctuation(symbol: char) -> bool {
 
 fn is_space(symbol: char) -> bool {
     !symbol.is_ascii_alphanumeric()
-        && (symbol.is_whitespace() || WRAPPERS.contains(&symbol) || matches!(symbol, ',' | ';' | '/'))
+        && (symbol.is_whitespace()
+            || WRAPPERS.contains(&symbol)
+            || matches!(symbol, ',' | ';' | '/'))
 }
 
 fn is_bar(symbol: char) -> bool {
@@ -84,7 +86,8 @@ impl Cells {
                 && (2 * short_words >= words.len()
                     || words.iter().all(|w| whole_cell(w).is_some()));
 
-        let (mut marks, mut gaps) = (Vec::with_capacity(words.len()), Vec::with_capacity(words.len()));
+        let (mut marks, mut gaps) =
+            (Vec::with_capacity(words.len()), Vec::with_capacity(words.len()));
         let (mut light_bars, mut heavy_bars) = (Vec::new(), Vec::new());
         for (index, span) in text.split_inclusive(is_bar).enumerate() {
             let bar = span.chars().next_back().filter(|&last| is_bar(last));

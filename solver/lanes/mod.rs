@@ -67,7 +67,7 @@ impl Lanes {
             }
             if waiting.is_empty() {
                 self.share_work();
-                // Before its first round, a puzzle has no narrow cell to guess at.
+                // Before the first round, no cell is narrow enough to guess at.
                 for _ in 0..if rounds > 0 { EARLY_GUESSES } else { 0 } {
                     self.guess_early(batch);
                 }

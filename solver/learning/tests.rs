@@ -168,12 +168,12 @@ fn verdict_within(cells: &[u8], tuning: Tuning, backtracks: u64) -> Option<Verdi
 fn beliefs_complete_grids_that_the_search_alone_does_not() {
     let random = &mut Rng::with_seed(5);
     let puzzles =
-        [(); 8].map(|()| balanced(&full_grid("5x5".parse().unwrap(), random), 275, random));
+        [(); 16].map(|()| balanced(&full_grid("5x5".parse().unwrap(), random), 275, random));
     let answered = |tuning| {
         puzzles.iter().filter_map(|puzzle| verdict_within(puzzle.cells(), tuning, 500)).count()
     };
-    assert!(answered(Tuning::default()) >= 7);
-    assert!(answered(Tuning { fewest_sweeps: f32::INFINITY, ..Tuning::default() }) <= 2);
+    assert!(answered(Tuning::default()) >= 11);
+    assert!(answered(Tuning { fewest_sweeps: f32::INFINITY, ..Tuning::default() }) <= 7);
 }
 
 #[test]

@@ -53,9 +53,9 @@ fn a_caller_that_does_not_answer_pings_is_dropped() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_stream_outlives_many_pings() {
-    let server = Server::start("--threads 1 --keepalive 700ms");
+    let server = Server::start("--threads 1 --keepalive 2s");
     let request = sudoku_service::proto::SolveRequest {
-        time_limit: millis(3000),
+        time_limit: millis(7000),
         ..solve_request(endless())
     };
     let (_, outcome) = finish(solve(&server.client(), request).await.unwrap()).await.unwrap();

@@ -4,7 +4,7 @@ use sudoku_service::proto::*;
 use tonic::Code;
 use tonic_types::StatusExt;
 
-use crate::server::{Server, wait_until};
+use crate::server::{PATIENCE, Server, wait_until};
 use crate::{calls::*, puzzles::*, wire};
 
 fn endless_calls() -> [(&'static str, Vec<u8>); 3] {
@@ -44,7 +44,7 @@ async fn a_lone_search_borrows_idle_threads_and_gives_them_back() {
     server.wait_for_searches(2);
     let mut second = solve(&server.client(), solve_request(endless())).await.unwrap();
     while next_progress(&mut second).await.stats.unwrap().backtracks < 1000 {}
-    assert_eq!([server.metric("searches_running"), server.metric("searches_waiting")], [2.0, 0.0]);
+    wait_until(|| ["searches_running", "searches_waiting"].map(|m| server.metric(m)) == [2.0, 0.0]);
     drop((first, second));
     server.wait_for_searches(0);
 }
@@ -93,8 +93,9 @@ async fn open_streams_fill_the_queue_and_more_are_refused_before_any_header() {
     assert_eq!(refusal.get_details_retry_info().unwrap().retry_delay.unwrap().as_millis(), 500);
 
     drop(first);
+    let start = std::time::Instant::now();
     while let Err(status) = check(&client, empty_16x16()).await {
-        assert_eq!(status.code(), Code::ResourceExhausted);
+        assert!(status.code() == Code::ResourceExhausted && start.elapsed() < PATIENCE, "{status}");
     }
 }
 

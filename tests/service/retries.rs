@@ -8,10 +8,11 @@ use crate::{calls::*, replicas::*};
 fn a_collection_survives_a_restart_of_its_server() {
     let server = Server::start("");
     let address = server.address.clone();
-    assert_survives(&address, 300_000, || {
+    let replacement = assert_survives(&address, 300_000, || {
         drop(server);
         Server::start(&format!("--listen {address}"))
     });
+    assert!(replacement.metric("puzzles_total") > 0.0);
 }
 
 #[test]

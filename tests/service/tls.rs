@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use crate::calls::EASY;
 use crate::certificates::Authority;
 use crate::connections::is_closed_after;
-use crate::program::{run, sudoku};
-use crate::server::{SERVER, Server, command};
+use crate::program::{start, sudoku};
+use crate::server::{SERVER, Server, command, wait_until};
 
 fn exit_code(scheme: &str, server: &Server, flags: &str) -> i32 {
     sudoku(&format!("check --server {scheme}://{} {flags}", server.address), EASY).code
@@ -54,8 +54,10 @@ fn half_a_configuration_is_an_error_at_the_start() {
         format!("--tls-cert {cert} --tls-key {}", other.path("key")),
         format!("--tls-cert {cert} --tls-key {key} --tls-client-ca {key}"),
     ] {
-        let ran = run(command(SERVER, &format!("--listen 127.0.0.1:0 {flags}")), "");
-        assert!(ran.code != 0 && !ran.err.contains("listening"), "{flags}");
+        let mut server = start(command(SERVER, &format!("--listen 127.0.0.1:0 {flags}")));
+        wait_until(|| server.0.try_wait().unwrap().is_some_and(|exit| !exit.success()));
+        let said = std::io::read_to_string(server.0.stderr.take().unwrap()).unwrap();
+        assert!(!said.contains("listening") && !said.contains("unexpected argument"), "{said}");
     }
 }
 

@@ -11,7 +11,7 @@ use crate::puzzles::*;
 use crate::server::{CLIENT, Process, Server, command, free_address, wait_until};
 
 /// Sends `count` puzzles to `address`, lets `fail` strike midway, and checks every answer.
-pub fn assert_survives<T>(address: &str, count: usize, fail: impl FnOnce() -> T) {
+pub fn assert_survives<T>(address: &str, count: usize, fail: impl FnOnce() -> T) -> T {
     let random = &mut Rng::with_seed(1);
     let unique = unique_puzzle(Shape::CLASSIC, 1000, random);
     let puzzles: Vec<_> = (0..count).map(|_| shuffled(&unique, random)).collect();
@@ -19,8 +19,9 @@ pub fn assert_survives<T>(address: &str, count: usize, fail: impl FnOnce() -> T)
     std::fs::write(&file, puzzles.iter().map(|p| one_line(p.cells()) + "\n").collect::<String>())
         .unwrap();
 
-    let mut client =
-        command(CLIENT, &format!("check --server {address} {}", file.path().display()));
+    // The client reads further ahead with more threads, and might have every answer too soon.
+    let flags = format!("check --threads 1 --server {address} {}", file.path().display());
+    let mut client = command(CLIENT, &flags);
     let mut client = Process(client.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
     let mut lines = BufReader::new(client.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     let mut expect = |puzzles: &[_]| {
@@ -30,9 +31,10 @@ pub fn assert_survives<T>(address: &str, count: usize, fail: impl FnOnce() -> T)
         }
     };
     expect(&puzzles[..count / 10]);
-    let _replacement = fail();
+    let replacement = fail();
     expect(&puzzles[count / 10..]);
     assert_eq!((lines.next(), client.0.wait().unwrap().code()), (None, Some(0)));
+    replacement
 }
 
 pub fn assert_survives_the_loss_of_one(count: usize) {
