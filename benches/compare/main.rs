@@ -38,7 +38,13 @@ enum Task {
     /// Time the engine, the whole client and the peers on each file, and check every answer
     Time(Timing),
     /// Print fresh unique puzzles, from which no clue can be removed within a bounded search
-    Generate { boxes: Shape, count: usize },
+    Generate {
+        boxes: Shape,
+        count: usize,
+        /// Keep this many clues of a full grid instead, evenly spread, unique or not
+        #[arg(long)]
+        clues: Option<usize>,
+    },
     /// Compare verdicts with CaDiCaL on at least this many generated puzzles of all shapes
     Verdicts { count: usize },
 }
@@ -65,10 +71,14 @@ fn main() {
     let random = &mut Rng::with_seed(flags.seed);
     match flags.task {
         Task::Time(timing) => time_files(&timing, random),
-        Task::Generate { boxes, count } => {
-            (0..count).for_each(|_| {
-                println!("{}", one_line(unique_puzzle(boxes, 10_000, random).cells()))
-            });
+        Task::Generate { boxes, count, clues } => {
+            for _ in 0..count {
+                let puzzle = match clues {
+                    Some(clues) => balanced(&full_grid(boxes, random), clues, random),
+                    None => unique_puzzle(boxes, 10_000, random),
+                };
+                println!("{}", one_line(puzzle.cells()));
+            }
         }
         Task::Verdicts { count } => compare_verdicts(count, random),
     }
