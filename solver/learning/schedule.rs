@@ -168,6 +168,11 @@ impl Schedule {
     }
 
     pub fn restarted(&mut self) {
+        if self.style() != self.style {
+            // Guesses made for filling would be a poor start for a long run of refuting.
+            self.next_restart = self.mending_until;
+            return;
+        }
         self.restarts += 1;
         self.next_restart = self.conflicts
             + match self.style {
@@ -185,7 +190,7 @@ impl Schedule {
     pub fn start_sweeping(&mut self) -> u64 {
         self.sweeps_left = std::mem::take(&mut self.saved_sweeps) as u32;
         self.mending_until = self.conflicts + self.tuning.mending_conflicts;
-        self.restarts
+        self.conflicts
     }
 
     pub fn sweeping(&self) -> bool {
@@ -239,5 +244,23 @@ mod tests {
             }
             assert_eq!(schedule.believing(), is_loose);
         }
+    }
+
+    #[test]
+    fn refuting_restarts_as_soon_as_mending_ends() {
+        let mut schedule = Schedule::new(Tuning::default(), Goal::Uniqueness);
+        while !schedule.believing() {
+            if schedule.restarting() {
+                schedule.restarted();
+            }
+            schedule.note_conflict(10);
+        }
+        schedule.start_sweeping();
+        schedule.restarted();
+        while schedule.style() == Style::Fill {
+            assert!(!schedule.restarting());
+            schedule.note_conflict(10);
+        }
+        assert!(schedule.restarting());
     }
 }
