@@ -1,9 +1,9 @@
-//! Choosing the next guess: the candidate most active in recent conflicts.
+//! Choosing the next guess: the candidate most active in conflicts.
 
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
-use super::literal::{Candidate, Group, Literal};
+use super::literal::{Candidate, Group, Level, Literal};
 use super::problem::Seats;
 use super::table::{ByCandidate, ByGroup, CANDIDATES};
 use super::trail::{Trail, Truth};
@@ -11,6 +11,7 @@ use super::trail::{Trail, Truth};
 /// Low bits of an activity give way to the candidate's index, so that one maximum finds both.
 const INDEX_MASK: u32 = CANDIDATES as u32 - 1;
 const RESCALE_ABOVE: f32 = 1e25;
+const LASTING_LEVELS: Level = 5;
 const NEVER_PLACED: Candidate = Candidate(u16::MAX);
 
 /// What to guess about the chosen candidate.
@@ -28,6 +29,8 @@ pub struct Branching {
     activity: ByCandidate<f32>,
     /// Grows with each conflict, which is the same as all activities decaying.
     increment: f32,
+    /// Activity that never decays.
+    lifetime: ByCandidate<f32>,
     /// What each group held in the fullest grid of late, and how many steps that grid had.
     target: ByGroup<Candidate>,
     target_steps: usize,
@@ -47,6 +50,7 @@ impl Branching {
             let mut random = fastrand::Rng::with_seed(seed);
             self.activity.iter_mut().for_each(|activity| *activity *= 0.5 + random.f32());
         }
+        self.lifetime.refill(self.activity.iter().copied());
         self.increment = 1.0;
         self.target.reset(problem.masks.len(), NEVER_PLACED);
         self.loosen_target();
@@ -56,7 +60,10 @@ impl Branching {
     #[inline(always)]
     pub fn reward(&mut self, involved: &[Candidate], weight: f32, decay: f32) {
         let reward = self.increment * weight;
-        involved.iter().for_each(|&candidate| self.activity[candidate] += reward);
+        for &candidate in involved {
+            self.activity[candidate] += reward;
+            self.lifetime[candidate] += weight;
+        }
         self.increment /= decay;
         if self.increment > RESCALE_ABOVE {
             // The floor keeps activities clear of subnormal numbers, which are slow.
@@ -92,12 +99,15 @@ impl Branching {
     /// Some candidate must be open.
     #[inline(always)]
     pub fn choose<S: Simd>(&self, simd: S, trail: &Trail, style: Style) -> Literal {
-        let keys = self.finalists(simd, trail).into_iter();
+        // The first guesses of a proof stand for thousands of conflicts, and must suit them all.
+        let is_lasting = style == Style::Refute && trail.level() < LASTING_LEVELS;
+        let activity = if is_lasting { &self.lifetime } else { &self.activity };
+        let keys = Self::finalists(simd, activity, trail).into_iter();
         let candidate = |key: u32| Candidate((key & INDEX_MASK) as u16);
         if style == Style::Refute {
             let mut best = 0;
             for key in keys.filter(|&key| key != 0) {
-                let score = self.with_close_rivals(candidate(key), trail);
+                let score = Self::with_close_rivals(candidate(key), activity, trail);
                 best = best.max(score.to_bits() & !INDEX_MASK | key & INDEX_MASK);
             }
             return candidate(best).removed();
@@ -128,13 +138,13 @@ impl Branching {
     /// The key of the most active open candidate in each lane, or 0. A scan is cheaper than a heap
     /// here, because hundreds of candidates are assigned and undone for each guess.
     #[inline(always)]
-    fn finalists<S: Simd>(&self, simd: S, trail: &Trail) -> [u32; 8] {
-        let count = self.activity.len();
+    fn finalists<S: Simd>(simd: S, activity: &ByCandidate<f32>, trail: &Trail) -> [u32; 8] {
+        let count = activity.len();
         let mut indexes = u32x16::from_fn(simd, |lane| lane as u32);
         let mut best = u32x16::splat(simd, 0);
         for first in (0..count).step_by(16) {
             let activities: u32x16<S> =
-                f32x16::from_slice(simd, self.activity.window::<16>(first)).bitcast();
+                f32x16::from_slice(simd, activity.window::<16>(first)).bitcast();
             let truths = trail.truth.window::<32>(2 * first).as_chunks::<2>().0;
             let truths = u32x16::from_fn(simd, |lane| {
                 u16::from_le_bytes(truths[lane].map(|t| t as u8)).into()
@@ -150,14 +160,14 @@ impl Branching {
     /// A candidate's activity, plus a share of its rivals' that is larger in a narrower group,
     /// where deciding it comes close to deciding them.
     #[inline(always)]
-    fn with_close_rivals(&self, candidate: Candidate, trail: &Trail) -> f32 {
+    fn with_close_rivals(candidate: Candidate, activity: &ByCandidate<f32>, trail: &Trail) -> f32 {
         let (Seats { groups, bits }, mut score) =
-            (trail.problem.seats[candidate], self.activity[candidate]);
+            (trail.problem.seats[candidate], activity[candidate]);
         for (group, bit) in groups.into_iter().zip(bits) {
             let open = trail.open_bits(group).unwrap_or(0);
             let rivals = trail.problem.members(group, open & !(1 << bit));
-            score += rivals.map(|rival| self.activity[rival]).sum::<f32>()
-                / open.count_ones().pow(2) as f32;
+            score +=
+                rivals.map(|rival| activity[rival]).sum::<f32>() / open.count_ones().pow(2) as f32;
         }
         score
     }

@@ -48,7 +48,7 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             fill_decay: 0.87,
-            refute_decay: 0.998,
+            refute_decay: 0.99,
             trial_conflicts: 100,
             loose_filling_level: 14,
             loose_refuting_level: 20,
@@ -79,7 +79,7 @@ impl Tuning {
         }
         // A member reads the others' clauses when it restarts, so helpers do that often.
         Self {
-            refute_decay: [0.999, 0.995, 0.99][member % 3],
+            refute_decay: [0.998, 0.98, 0.995][member % 3],
             refute_restart_gap: 300,
             ..Self::default()
         }
