@@ -2,8 +2,8 @@
 //!
 //! Each round, [`Board`] deduces what it can in every lane at once. Then only the lanes that
 //! failed, finished or stalled get scalar work: take up a pending branch, record a solution, or
-//! guess. When the puzzles run out, idle lanes take pending branches from those still under way,
-//! so a lone puzzle uses all the lanes too.
+//! guess. When the puzzles run out, those under way guess early and hand their branches to idle
+//! lanes, so a lone puzzle uses all the lanes too.
 
 mod board;
 mod node;

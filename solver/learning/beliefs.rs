@@ -18,7 +18,7 @@ use super::problem::{CELL, Problem};
 use crate::grid::{SIZES, Shape};
 use crate::solver::bits::ones;
 
-// These were fitted together, on generated 25x25 puzzles of 36% to 46% clues.
+// These were fitted together, on generated 25x25 puzzles with evenly spread clues.
 /// A chance is boosted by itself to the power of minus the temperature, which starts here.
 const FIRST_TEMPERATURE: f32 = 0.31;
 /// Certainty is the mean squared chance. Each sweep moves the temperature by this share of the
