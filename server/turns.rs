@@ -1,5 +1,6 @@
 //! Turns on the processor: at most `threads` searches compute at once, and short ones go first.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
@@ -34,22 +35,9 @@ pub struct Turns {
 #[derive(Default)]
 struct State {
     running: usize,
-    tickets_given: u64,
     /// Empty unless every turn is taken.
-    queue: Vec<Waiter>,
-}
-
-struct Waiter {
-    ticket: u64,
-    rank: Rank,
-    wake: oneshot::Sender<()>,
-}
-
-impl State {
-    fn take_next(&mut self) -> Option<Waiter> {
-        let best = (0..self.queue.len()).min_by_key(|&place| self.queue[place].rank)?;
-        Some(self.queue.swap_remove(best))
-    }
+    queue: BTreeMap<(Rank, u64), oneshot::Sender<()>>,
+    tickets: u64,
 }
 
 /// The right to compute. Dropping it passes it on.
@@ -68,21 +56,20 @@ impl Turns {
             return Some(Turn(self));
         }
         let (wake, woken) = oneshot::channel();
-        state.tickets_given += 1;
-        let ticket = state.tickets_given;
-        state.queue.push(Waiter { ticket, rank, wake });
+        state.tickets += 1;
+        let place = (rank, state.tickets);
+        state.queue.insert(place, wake);
         drop(state);
 
         Handle::current().block_on(stop.run_until_cancelled(woken));
         // Whoever took this waiter off the queue has handed it a turn, even if it was stopped too.
-        let was_served =
-            self.state.lock().queue.extract_if(.., |waiter| waiter.ticket == ticket).count() == 0;
+        let was_served = self.state.lock().queue.remove(&place).is_none();
         was_served.then(|| Turn(self)).filter(|_| !stop.is_cancelled())
     }
 
     /// Whether a search of `rank` should make way.
     pub fn is_wanted(&self, rank: Rank) -> bool {
-        self.state.lock().queue.iter().any(|other| other.rank < rank)
+        self.state.lock().queue.first_key_value().is_some_and(|(&(first, _), _)| first < rank)
     }
 
     pub fn has_idle_thread(&self) -> bool {
@@ -92,17 +79,17 @@ impl Turns {
     /// How many searches compute, and how many wait (paused helpers aside).
     pub fn running_and_waiting(&self) -> (usize, usize) {
         let state = self.state.lock();
-        (state.running, state.queue.iter().filter(|waiter| waiter.rank != Rank::Helper).count())
+        (state.running, state.queue.range(..(Rank::Helper, 0)).count())
     }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
-        match state.take_next() {
-            Some(next) => {
+        match state.queue.pop_first() {
+            Some((_, wake)) => {
                 drop(state);
-                _ = next.wake.send(());
+                _ = wake.send(());
             }
             None => state.running -= 1,
         }
