@@ -1,10 +1,13 @@
 //! Generates the gRPC code from the schema, with protox in place of `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+#[cfg(not(feature = "service"))]
+fn main() {}
 
-const SCHEMA: &str = "proto/sudoku/v1/sudoku.proto";
+#[cfg(feature = "service")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
 
-fn main() -> Result<(), Box<dyn Error>> {
+    const SCHEMA: &str = "proto/sudoku/v1/sudoku.proto";
     println!("cargo:rerun-if-changed={SCHEMA}");
     let descriptors = protox::compile([SCHEMA], ["proto"])?;
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);

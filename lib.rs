@@ -2,8 +2,10 @@
 //!
 //! - [`grid`]: grids, box shapes and text notations.
 //! - [`solver`]: the search, on the calling thread.
-//! - [`proto`]: the gRPC messages and the generated client.
-//! - [`server`]: the service, to embed or to serve.
+//! - `proto`: the gRPC messages and the generated client.
+//! - `server`: the service, to embed or to serve.
+//!
+//! The last two come with the default feature `service`. Without it, neither tokio nor tonic is built.
 //!
 //! ```
 //! use sudoku_service::grid::text;
@@ -19,7 +21,9 @@
 #![deny(unsafe_code)]
 
 pub mod grid;
+#[cfg(feature = "service")]
 pub mod proto;
+#[cfg(feature = "service")]
 pub mod server;
 pub mod solver;
 
