@@ -3,13 +3,19 @@
 mod shape;
 pub mod text;
 
+use std::ops::Range;
+
 pub use shape::{SIZES, Shape, ShapeError, UnitKind};
 
 /// A puzzle or a solution: N*N cells, row by row, each 1 to N or 0 for a blank.
+///
+/// A puzzle can also have pencilmarks: a mask for each cell, with bit `v - 1` set while the cell
+/// may hold `v`. They narrow the cells, so a given that its own mask lacks leaves no solution.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Grid {
     shape: Shape,
     cells: Vec<u8>,
+    candidates: Option<Vec<u32>>,
 }
 
 /// Any number of puzzles of one shape, packed end to end at one byte a cell.
@@ -17,6 +23,7 @@ pub struct Grid {
 pub struct Puzzles<'a> {
     shape: Shape,
     cells: &'a [u8],
+    candidates: Option<&'a [u32]>,
 }
 
 /// Why some cells are not a grid. Puzzles and cells count from 0.
@@ -27,6 +34,10 @@ pub enum GridError {
     CellCount { found: usize, size: usize },
     #[error("cell {cell} holds {value}, but values run from 1 to {size}, with 0 for a blank")]
     Value { puzzle: usize, cell: usize, value: u32, size: usize },
+    #[error("found {found} candidate masks for {cells} cells")]
+    MaskCount { found: usize, cells: usize },
+    #[error("the mask of cell {cell} is {mask}, but only bits 0 to {} stand for values", size - 1)]
+    Mask { puzzle: usize, cell: usize, mask: u32, size: usize },
 }
 
 /// One value given more than once in one unit.
@@ -47,7 +58,18 @@ impl Grid {
             return Err(GridError::CellCount { found: cells.len(), size: shape.size() });
         }
         Puzzles::new(shape, &cells)?;
-        Ok(Self { shape, cells })
+        Ok(Self { shape, cells, candidates: None })
+    }
+
+    /// This grid, narrowed by one mask a cell.
+    pub fn with_candidates(self, candidates: Vec<u32>) -> Result<Self, GridError> {
+        self.as_puzzles().with_candidates(&candidates)?;
+        Ok(Self { candidates: Some(candidates), ..self })
+    }
+
+    /// The pencilmarks, if there are any.
+    pub fn candidates(&self) -> Option<&[u32]> {
+        self.candidates.as_deref()
     }
 
     /// The shape of the boxes.
@@ -62,7 +84,7 @@ impl Grid {
 
     /// This grid as a batch of one.
     pub fn as_puzzles(&self) -> Puzzles<'_> {
-        Puzzles { shape: self.shape, cells: &self.cells }
+        Puzzles { shape: self.shape, cells: &self.cells, candidates: self.candidates() }
     }
 
     /// Every value that a row, column or box repeats.
@@ -98,7 +120,21 @@ impl<'a> Puzzles<'a> {
             let value = cells[at].into();
             return Err(GridError::Value { puzzle: at / count, cell: at % count, value, size });
         }
-        Ok(Self { shape, cells })
+        Ok(Self { shape, cells, candidates: None })
+    }
+
+    /// These puzzles, narrowed by one mask a cell, as in [`Grid`].
+    pub fn with_candidates(self, candidates: &'a [u32]) -> Result<Self, GridError> {
+        let (size, count) = (self.shape.size(), self.shape.cell_count());
+        if candidates.len() != self.cells.len() {
+            return Err(GridError::MaskCount { found: candidates.len(), cells: self.cells.len() });
+        }
+        if candidates.iter().fold(0, |all, mask| all | mask) >> size != 0 {
+            let at = candidates.iter().take_while(|&mask| mask >> size == 0).count();
+            let mask = candidates[at];
+            return Err(GridError::Mask { puzzle: at / count, cell: at % count, mask, size });
+        }
+        Ok(Self { candidates: Some(candidates), ..self })
     }
 
     /// The shape of the boxes.
@@ -111,9 +147,40 @@ impl<'a> Puzzles<'a> {
         self.cells.len() / self.shape.cell_count()
     }
 
+    /// The cells of all the puzzles.
+    pub fn cells(self) -> &'a [u8] {
+        self.cells
+    }
+
+    /// The pencilmarks of all the puzzles, if they have any.
+    pub fn candidates(self) -> Option<&'a [u32]> {
+        self.candidates
+    }
+
     /// The cells of the puzzle at `index`.
+    ///
+    /// # Panics
+    /// If there is no such puzzle.
     pub fn get(self, index: usize) -> &'a [u8] {
-        &self.cells[index * self.shape.cell_count()..][..self.shape.cell_count()]
+        self.slice(index..index + 1).cells
+    }
+
+    /// The puzzles in `range`.
+    ///
+    /// # Panics
+    /// If it reaches past the last puzzle.
+    pub fn slice(self, range: Range<usize>) -> Self {
+        let cells = range.start * self.shape.cell_count()..range.end * self.shape.cell_count();
+        let candidates = self.candidates.map(|masks| &masks[cells.clone()]);
+        Self { shape: self.shape, cells: &self.cells[cells], candidates }
+    }
+
+    /// Each puzzle as a grid of its own.
+    pub fn grids(self) -> impl Iterator<Item = Grid> {
+        (0..self.count()).map(move |index| {
+            let Self { shape, cells, candidates } = self.slice(index..index + 1);
+            Grid { shape, cells: cells.to_vec(), candidates: candidates.map(<[u32]>::to_vec) }
+        })
     }
 }
 

@@ -100,8 +100,10 @@ pub fn batch_puzzles(request: &super::SolveBatchRequest) -> Result<Puzzles<'_>, 
     }
     Puzzles::new(shape, &request.puzzles).map_err(|error| {
         let puzzle = match error {
-            GridError::Value { puzzle, .. } => puzzle,
-            GridError::CellCount { .. } => request.puzzles.len() / shape.cell_count(),
+            GridError::Value { puzzle, .. } | GridError::Mask { puzzle, .. } => puzzle,
+            GridError::CellCount { .. } | GridError::MaskCount { .. } => {
+                request.puzzles.len() / shape.cell_count()
+            }
         };
         bad_request("puzzles", format!("puzzle {puzzle}: {error}"))
     })

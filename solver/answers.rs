@@ -1,5 +1,7 @@
 //! What a search finds.
 
+use std::ops::Range;
+
 use crate::grid::Puzzles;
 
 /// How far to search.
@@ -94,7 +96,26 @@ impl Answers {
 
     /// The first solution of the puzzle at `index`, if one was found.
     pub fn solution(&self, index: usize) -> Option<&[u8]> {
-        Some(&self.solutions[index * self.cell_count..][..self.cell_count]).filter(|s| s[0] != 0)
+        self.solutions.chunks(self.cell_count).nth(index).filter(|cells| cells[0] != 0)
+    }
+
+    /// The second solution of the puzzle at `index`, if it is [`Verdict::Multiple`].
+    pub fn other_solution(&self, index: usize) -> Option<&[u8]> {
+        self.verdicts.get(index).filter(|&&verdict| verdict == Verdict::Multiple)?;
+        let before = self.verdicts[..index].iter().filter(|&&v| v == Verdict::Multiple).count();
+        self.other_solutions.chunks(self.cell_count).nth(before)
+    }
+
+    /// The finished answers to the puzzles in `range`, while the search runs.
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
+        let cells = range.start * self.cell_count..range.end * self.cell_count;
+        let part = Self {
+            verdicts: self.verdicts[range].to_vec(),
+            solutions: self.solutions[cells.clone()].to_vec(),
+            other_solutions: self.other_solutions.get(cells).unwrap_or_default().to_vec(),
+            ..*self
+        };
+        part.finish()
     }
 
     /// Where to write the first (`nth` is 0) or second solution of the puzzle at `index`.

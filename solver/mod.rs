@@ -16,7 +16,7 @@ use std::{ops::ControlFlow, time::Duration};
 
 use fearless_simd::Level;
 
-use crate::grid::{Puzzles, Shape};
+use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
 pub use learning::Helper;
 pub use observer::{CLAUSE_MEMORY, Observer, Snapshot};
@@ -53,21 +53,76 @@ impl Solver {
         time_limit: Option<Duration>,
         observer: &mut dyn Observer,
     ) -> Answers {
-        let answers = Answers::unanswered(puzzles);
-        let mut batch = Batch { puzzles, goal, time_limit, observer, answers };
-        let _ = self.run_engines(&mut batch);
-        batch.answers.finish()
+        self.run(puzzles, goal, time_limit, observer, &mut |_, _| ()).finish()
     }
 
-    fn run_engines(&mut self, batch: &mut Batch) -> ControlFlow<()> {
+    /// As [`solve`](Self::solve), but a slow puzzle does not hold back the answers before it.
+    /// `deliver` gets consecutive parts that together answer every puzzle, in order.
+    pub fn solve_in_parts(
+        &mut self,
+        puzzles: Puzzles,
+        goal: Goal,
+        time_limit: Option<Duration>,
+        observer: &mut dyn Observer,
+        deliver: &mut dyn FnMut(Answers),
+    ) {
+        let mut delivered = 0;
+        let answers = self.run(puzzles, goal, time_limit, observer, &mut |answers, settled| {
+            if settled > delivered {
+                deliver(answers.part(delivered..settled));
+                delivered = settled;
+            }
+        });
+        deliver(match delivered {
+            0 => answers.finish(),
+            _ => answers.part(delivered..puzzles.count()),
+        });
+    }
+
+    /// Before each search that may be long, `settled` learns how many answers are final.
+    fn run(
+        &mut self,
+        puzzles: Puzzles,
+        goal: Goal,
+        time_limit: Option<Duration>,
+        observer: &mut dyn Observer,
+        settled: &mut dyn FnMut(&Answers, usize),
+    ) -> Answers {
+        let answers = Answers::unanswered(puzzles);
+        let mut batch = Batch { puzzles, goal, time_limit, observer, answers };
+        let _ = self.run_engines(&mut batch, settled);
+        batch.answers
+    }
+
+    fn run_engines(
+        &mut self,
+        batch: &mut Batch,
+        settled: &mut dyn FnMut(&Answers, usize),
+    ) -> ControlFlow<()> {
         if batch.puzzles.shape() == Shape::CLASSIC {
             self.lanes.get_or_insert_default().solve(self.level, batch)?;
         }
         for index in 0..batch.puzzles.count() {
             if batch.answers.verdicts[index] == Verdict::TimedOut {
+                settled(&batch.answers, index);
                 learning::solve(self.learner.get_or_insert_default(), self.level, batch, index)?;
             }
         }
         ControlFlow::Continue(())
     }
+}
+
+/// How many puzzles to give [`Solver::solve`] at once: enough to keep the SIMD lanes full, and few
+/// enough to take about a millisecond.
+pub fn best_batch_size(puzzles: Puzzles) -> usize {
+    match puzzles.shape().size() {
+        _ if puzzles.shape() == Shape::CLASSIC && puzzles.candidates().is_none() => 512,
+        ..=9 => 64,
+        _ => 1,
+    }
+}
+
+/// Solves one grid on the calling thread, with no time limit, and proves whether it is unique.
+pub fn solve(puzzle: &Grid) -> Answers {
+    Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, &mut ())
 }

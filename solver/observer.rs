@@ -1,6 +1,7 @@
 //! How a caller watches, pauses and stops a search.
 
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use super::{Helper, Stats};
 
@@ -17,6 +18,11 @@ pub trait Observer {
     /// [run](Helper::run) the result there.
     fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
         let _ = helper;
+    }
+
+    /// How long this observer has held up its searches in all. It counts against no time limit.
+    fn paused(&self) -> Duration {
+        Duration::ZERO
     }
 
     /// The bytes that this thread's learned clauses may take from now on.
@@ -39,4 +45,22 @@ pub struct Snapshot<'a> {
     pub solution: Option<&'a [u8]>,
     /// Builds the grid as it stands: givens, guesses and what follows from them.
     pub partial_grid: &'a dyn Fn() -> Vec<u8>,
+}
+
+/// The time that one puzzle has left.
+pub(super) struct Allowance {
+    start: Instant,
+    paused_at_start: Duration,
+    limit: Option<Duration>,
+}
+
+impl Allowance {
+    pub fn new(limit: Option<Duration>, observer: &dyn Observer) -> Self {
+        Self { start: Instant::now(), paused_at_start: observer.paused(), limit }
+    }
+
+    pub fn is_spent(&self, observer: &dyn Observer) -> bool {
+        let paused = observer.paused().saturating_sub(self.paused_at_start);
+        self.limit.is_some_and(|limit| self.start.elapsed().saturating_sub(paused) >= limit)
+    }
 }

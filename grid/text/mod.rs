@@ -74,7 +74,7 @@ pub trait Sink {
 /// Collects each line number with its puzzle or fault.
 impl Sink for Vec<(u64, Result<(Grid, Notation), Fault>)> {
     fn puzzle(&mut self, line: u64, notation: &Notation, cells: &[u8]) {
-        let grid = Grid { shape: notation.shape, cells: cells.to_vec() };
+        let grid = Grid { shape: notation.shape, cells: cells.to_vec(), candidates: None };
         self.push((line, Ok((grid, notation.clone()))));
     }
 

@@ -178,7 +178,9 @@ impl Symbols {
         let cells = marks.iter().map(|&mark| u8::from(mark == Mark::Number(0))).collect();
         if !has_other_blank && zeros > size {
             Ok(from_one)
-        } else if has_other_blank && (Grid { shape, cells }).conflicts().is_empty() {
+        } else if has_other_blank
+            && (Grid { shape, cells, candidates: None }).conflicts().is_empty()
+        {
             Ok(from_zero)
         } else {
             Err(Fault::AmbiguousZero { value: from_zero.name(size), blank: from_one.name(size) })

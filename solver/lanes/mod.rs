@@ -105,6 +105,9 @@ impl Lanes {
         let job = &mut self.jobs[index];
         (job.puzzle, job.lanes, job.pending, job.solutions, job.guesses) = (puzzle, 0, 0, 0, 0);
         self.nodes[lane].set_puzzle(batch.puzzles.get(puzzle));
+        if let Some(marks) = batch.puzzles.slice(puzzle..puzzle + 1).candidates() {
+            self.nodes[lane].narrow(marks);
+        }
         self.assign(lane, index);
     }
 

@@ -24,6 +24,13 @@ impl Node {
         }
     }
 
+    #[inline(always)]
+    pub fn narrow(&mut self, marks: &[u32]) {
+        for (candidates, &mask) in self.0.iter_mut().zip(marks) {
+            *candidates &= mask as u16;
+        }
+    }
+
     /// Writes each cell's value. Every cell must have one candidate.
     #[inline(always)]
     pub fn write_solution(&self, values: &mut [u8]) {

@@ -21,11 +21,11 @@ mod team;
 mod tests;
 mod trail;
 
-use std::{ops::ControlFlow, sync::Arc, time::Instant};
+use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use fearless_simd::Level;
 
-use super::{Batch, Observer, Snapshot, Solver, Stats};
+use super::{Batch, Observer, Snapshot, Solver, Stats, observer::Allowance};
 use schedule::Tuning;
 pub use search::Search;
 use team::Team;
@@ -56,12 +56,12 @@ pub(super) fn solve(
     batch: &mut Batch,
     index: usize,
 ) -> ControlFlow<()> {
-    let deadline = batch.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let team = Arc::new(Team::new(batch.puzzles.shape(), batch.puzzles.get(index), batch.goal));
+    let team = Arc::new(Team::new(batch.puzzles.slice(index..index + 1), batch.goal));
     if let Some(found_in_lanes) = batch.answers.solution(index) {
         team.record(found_in_lanes.to_vec());
     }
-    let flow = take_part(search, level, &team, batch.answers.stats, deadline, batch.observer);
+    let flow =
+        take_part(search, level, &team, batch.answers.stats, batch.time_limit, batch.observer);
 
     let (solutions, is_answered) = team.disband();
     for (nth, solution) in solutions.iter().enumerate() {
@@ -79,9 +79,10 @@ fn take_part(
     level: Level,
     team: &Arc<Team>,
     earlier_work: Stats,
-    deadline: Option<Instant>,
+    time_limit: Option<Duration>,
     observer: &mut dyn Observer,
 ) -> ControlFlow<()> {
+    let allowance = Allowance::new(time_limit, observer);
     let (stats, solution) = (earlier_work, team.first_solution());
     observer.observe(&Snapshot { stats, solution, partial_grid: &|| team.puzzle.clone() })?;
     let member = team.join();
@@ -89,7 +90,7 @@ fn take_part(
     let mut next_offer = BACKTRACKS_BETWEEN_OFFERS;
     while !team.is_over() {
         search.advance(level, team, STEPS_PER_OBSERVATION, observer.clause_memory());
-        if team.is_over() || deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if team.is_over() || allowance.is_spent(observer) {
             break;
         }
         let stats = team.stats();

@@ -64,12 +64,21 @@ impl Used {
 
 impl Problem {
     /// Returns false if the givens repeat a value, or leave some group with no candidate.
-    pub fn build(&mut self, shape: Shape, puzzle: &[u8]) -> bool {
+    pub fn build(&mut self, shape: Shape, puzzle: &[u8], marks: Option<&[u32]>) -> bool {
         self.lay_out(shape);
         self.givens.refill(puzzle.iter().copied());
         let Some(used) = self.fill_naked_singles() else { return false };
 
         let (size, all_values) = (self.size, self.all_values());
+        let marked = |cell: usize| marks.map_or(all_values, |marks| marks[cell]);
+        if self
+            .givens
+            .iter()
+            .enumerate()
+            .any(|(cell, &given)| (1 << given) >> 1 & !marked(cell) != 0)
+        {
+            return false;
+        }
         self.seats.truncate(0);
         self.masks.reset(4 * size * size, 0);
         let mut blanks = 0;
@@ -78,7 +87,7 @@ impl Problem {
             let [row, column, block, position] = self.layout[cell];
             let first = [(ROW, row), (COLUMN, column), (BOX, block)]
                 .map(|(kind, unit)| (kind * size + usize::from(unit)) * size);
-            for value in ones(all_values & !used.around(self.layout[cell])) {
+            for value in ones(marked(cell) & !used.around(self.layout[cell])) {
                 let groups = [cell, first[0] + value, first[1] + value, first[2] + value];
                 let seats = Seats {
                     groups: groups.map(|group| Group(group as u16)),

@@ -61,7 +61,7 @@ impl Default for Search {
 
 impl Search {
     pub(super) fn start(&mut self, team: &Team, member: usize, tuning: Tuning) {
-        if !self.trail.problem.build(team.shape, &team.puzzle) {
+        if !self.trail.problem.build(team.shape, &team.puzzle, team.candidates.as_deref()) {
             return team.exhausted();
         }
         self.trail.reset();

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::literal::{Level, Literal};
-use crate::grid::Shape;
+use crate::grid::{Puzzles, Shape};
 use crate::solver::{Goal, Stats};
 
 /// A member that falls further behind than this misses the oldest clauses.
@@ -20,6 +20,7 @@ const POSTED_CLAUSES: usize = 8192;
 pub struct Team {
     pub shape: Shape,
     pub puzzle: Vec<u8>,
+    pub candidates: Option<Vec<u32>>,
     pub goal: Goal,
     record: Mutex<Record>,
     first_solution: OnceLock<Vec<u8>>,
@@ -51,10 +52,11 @@ pub struct Posted {
 }
 
 impl Team {
-    pub fn new(shape: Shape, puzzle: &[u8], goal: Goal) -> Self {
+    pub fn new(puzzle: Puzzles, goal: Goal) -> Self {
         Self {
-            shape,
-            puzzle: puzzle.to_vec(),
+            shape: puzzle.shape(),
+            puzzle: puzzle.cells().to_vec(),
+            candidates: puzzle.candidates().map(<[u32]>::to_vec),
             goal,
             record: Mutex::default(),
             first_solution: OnceLock::new(),

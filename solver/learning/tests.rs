@@ -46,7 +46,7 @@ fn assert_allows(search: &Search, solution: &[u8]) {
 
 /// Runs `members` searches a step at a time in random order, checking each after each step.
 fn run_team(puzzle: &Grid, known: &[Vec<u8>], members: usize, random: &mut Rng) -> (usize, Stats) {
-    let team = Team::new(puzzle.shape(), puzzle.cells(), Goal::Uniqueness);
+    let team = Team::new(puzzle.as_puzzles(), Goal::Uniqueness);
     let mut searches: Vec<Search> = (0..members).map(|_| Search::default()).collect();
     searches.iter_mut().for_each(|search| search.start(&team, team.join(), restless()));
     while !team.is_over() {
@@ -131,8 +131,7 @@ fn helper_threads_do_not_change_the_verdict() {
 #[test]
 fn clauses_stay_within_their_memory() {
     let (puzzle, budget) = (parse(ENDLESS), 20_000);
-    let (team, mut search) =
-        (Team::new(puzzle.shape(), puzzle.cells(), Goal::Uniqueness), Search::default());
+    let (team, mut search) = (Team::new(puzzle.as_puzzles(), Goal::Uniqueness), Search::default());
     search.start(&team, team.join(), Tuning::default());
     while team.stats().backtracks < 5000 {
         search.advance(Level::new(), &team, 1, budget);
@@ -154,8 +153,13 @@ fn crowded_row(confined: usize, pending: usize) -> Vec<u8> {
 
 /// The verdict, unless it takes more than `backtracks`.
 fn verdict_within(cells: &[u8], tuning: Tuning, backtracks: u64) -> Option<Verdict> {
-    let (team, mut search) =
-        (Team::new(Shape::new(5, 5).unwrap(), cells, Goal::Uniqueness), Search::default());
+    let (team, mut search) = (
+        Team::new(
+            crate::grid::Puzzles::new(Shape::new(5, 5).unwrap(), cells).unwrap(),
+            Goal::Uniqueness,
+        ),
+        Search::default(),
+    );
     search.start(&team, team.join(), tuning);
     while !team.is_over() && team.stats().backtracks <= backtracks {
         search.advance(Level::new(), &team, 1, CLAUSE_MEMORY);
