@@ -18,7 +18,7 @@ use fearless_simd::Level;
 
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
-pub use learning::Helper;
+pub use learning::{Assumption, Helper, Outcome, Series};
 pub use observer::{CLAUSE_MEMORY, Observer, Snapshot};
 
 /// Solves puzzles of any shape. Keep one to reuse its memory.
@@ -77,6 +77,11 @@ impl Solver {
             0 => answers.finish(),
             _ => answers.part(delivered..puzzles.count()),
         });
+    }
+
+    /// Starts a series of searches on `puzzle`, each of which gains from those before it.
+    pub fn series(&mut self, puzzle: &Grid) -> Series<'_> {
+        Series::new(self.learner.get_or_insert_default(), self.level, puzzle.as_puzzles())
     }
 
     /// Before each search that may be long, `settled` learns how many answers are final.

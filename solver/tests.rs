@@ -11,7 +11,7 @@ use super::*;
 use crate::grid::Grid;
 use crate::test_puzzles::*;
 
-fn solvers() -> Vec<Solver> {
+pub(super) fn solvers() -> Vec<Solver> {
     let best = Level::new();
     let mut levels = vec![best, Level::baseline()];
     #[cfg(target_arch = "x86_64")]

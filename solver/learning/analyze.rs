@@ -90,6 +90,36 @@ impl Analysis {
         clause.chunk_by(|&a, &b| trail.level_of(a) == trail.level_of(b)).count() as Level
     }
 
+    /// The assumptions behind the false literals of `conflict`, and behind `denied`. No guess may
+    /// be in force.
+    pub fn assumptions_behind(
+        &mut self,
+        conflict: Reason,
+        denied: Option<Literal>,
+        trail: &Trail,
+        arena: &Arena,
+    ) -> Vec<Literal> {
+        let blame = |analysis: &mut Self, literal: Literal| {
+            let Cause { step, level } = trail.causes[literal.candidate()];
+            if level > 0 && analysis.marks[step] == Mark::None {
+                analysis.mark(step, Mark::Covered);
+            }
+            true
+        };
+        all_false_literals(conflict, None, trail, arena, |literal| blame(self, literal));
+        denied.map(|literal| blame(self, literal));
+        let mut assumptions = Vec::from_iter(denied);
+        for &step in trail.steps.iter().rev() {
+            let (candidate, reason) = (step.candidate(), trail.reasons[step.candidate()]);
+            if self.marks[candidate] == Mark::Covered {
+                assumptions.extend((reason == Reason::None).then_some(step));
+                all_false_literals(reason, Some(candidate), trail, arena, |l| blame(self, l));
+            }
+        }
+        self.clear_marks();
+        assumptions
+    }
+
     /// The candidates that took part in the last conflict.
     #[inline(always)]
     pub fn involved(&self) -> &[Candidate] {

@@ -14,7 +14,8 @@ use fearless_simd::Simd;
 
 use super::literal::{Candidate, Group};
 use super::per_value::{PerValue, Stored};
-use super::problem::{CELL, Problem};
+use super::problem::CELL;
+use super::trail::Trail;
 use crate::grid::{SIZES, Shape};
 use crate::solver::bits::ones;
 
@@ -78,18 +79,16 @@ impl Beliefs {
     }
 
     /// Starts afresh on the cells that have several candidates.
-    pub fn reset(&mut self, shape: Shape, problem: &Problem, random: &mut fastrand::Rng) {
+    pub fn reset(&mut self, shape: Shape, trail: &Trail, random: &mut fastrand::Rng) {
         let (size, rows, columns) = (shape.size(), shape.rows(), shape.columns());
         (self.rows, self.columns, self.temperature) = (rows, columns, FIRST_TEMPERATURE);
         self.boxes.iter_mut().for_each(Vec::clear);
         self.boxes.resize_with(size, Vec::new);
         for cell in 0..shape.cell_count() {
             let [row, column, block] = shape.units_of(cell);
-            let (group, mut boost) = (problem.group(CELL, row, column), Stored([0.0; _]));
-            if problem.masks[group].count_ones() < 2 {
-                continue;
-            }
-            ones(problem.masks[group]).for_each(|value| boost.0[value] = 1.0 + random.f32());
+            let (group, mut boost) = (trail.problem.group(CELL, row, column), Stored([0.0; _]));
+            let Some(values) = trail.open_bits(group) else { continue };
+            ones(values).for_each(|value| boost.0[value] = 1.0 + random.f32());
             let (room, lines) = (Stored([1.0; _]), [row % rows, rows + column % columns]);
             self.boxes[block].push(Cell { boost, room, group, lines });
         }
@@ -139,11 +138,11 @@ impl Beliefs {
     }
 
     /// The likeliest candidate of each cell.
-    pub fn favourites(&self, problem: &Problem) -> impl Iterator<Item = Candidate> {
+    pub fn favourites(&self, trail: &Trail) -> impl Iterator<Item = Candidate> {
         self.boxes.iter().flatten().filter_map(|cell| {
-            let values = ones(problem.masks[cell.group]);
+            let values = ones(trail.open_bits(cell.group)?);
             let value = values.min_by_key(|&value| cell.boost.0[value].to_bits())?;
-            Some(problem.member(cell.group, value))
+            Some(trail.problem.member(cell.group, value))
         })
     }
 }

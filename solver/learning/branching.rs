@@ -42,8 +42,8 @@ impl Branching {
     pub fn reset(&mut self, trail: &Trail, seed: u64) {
         let problem = &trail.problem;
         self.activity.refill(problem.seats.iter().map(|seats| {
-            let sizes = seats.groups.map(|group| problem.masks[group].count_ones());
-            let narrowest = sizes.into_iter().fold(u32::MAX, u32::min).max(1);
+            let sizes = seats.groups.map(|group| trail.open_bits(group).map_or(1, u32::count_ones));
+            let narrowest = sizes.into_iter().fold(u32::MAX, u32::min);
             sizes.iter().sum::<u32>() as f32 / (4 * narrowest * narrowest) as f32
         }));
         if seed != 0 {
@@ -52,7 +52,10 @@ impl Branching {
         }
         self.lifetime.refill(self.activity.iter().copied());
         self.increment = 1.0;
-        self.target.reset(problem.masks.len(), NEVER_PLACED);
+    }
+
+    pub fn forget_target(&mut self, trail: &Trail) {
+        self.target.reset(trail.problem.masks.len(), NEVER_PLACED);
         self.loosen_target();
     }
 

@@ -15,6 +15,7 @@ mod problem;
 mod propagate;
 mod schedule;
 mod search;
+mod series;
 mod table;
 mod team;
 #[cfg(test)]
@@ -28,6 +29,7 @@ use fearless_simd::Level;
 use super::{Batch, Observer, Snapshot, Solver, Stats, observer::Allowance};
 use schedule::Tuning;
 pub use search::Search;
+pub use series::{Assumption, Outcome, Series};
 use team::Team;
 
 /// Well under a millisecond, on any grid.

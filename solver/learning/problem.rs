@@ -170,6 +170,13 @@ impl Problem {
         (0..4).fold(0, |mask, kind| mask | u32::from(groups[kind] == group) << bits[kind])
     }
 
+    /// The candidate for a value, from 1, in a cell, unless it is given or ruled out.
+    pub fn candidate(&self, cell: usize, value: u8) -> Option<Candidate> {
+        let (group, bit) = (Group(cell as u16), usize::from(value).wrapping_sub(1));
+        let exists = cell < self.givens.len() && bit < self.size;
+        (exists && self.masks[group] >> bit & 1 == 1).then(|| self.member(group, bit))
+    }
+
     /// The candidate's cell, and its value from 1.
     pub fn cell_and_value(&self, candidate: Candidate) -> (usize, u8) {
         let seats = self.seats[candidate];

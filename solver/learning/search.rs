@@ -1,4 +1,7 @@
 //! One thread's search: propagate, learn from a dead end, or guess.
+//!
+//! Assumptions, if there are any, all stand on level 1. So clauses that are learned under them name
+//! what they rest on, and hold without them.
 
 use bytemuck::zeroed_box;
 use fearless_simd::{Simd, dispatch};
@@ -7,14 +10,14 @@ use super::analyze::Analysis;
 use super::beliefs::Beliefs;
 use super::branching::Branching;
 use super::clauses::{Clauses, PERMANENT};
-use super::literal::{Level, Literal};
+use super::literal::{Candidate, Level, Literal};
 use super::locks::Locks;
 use super::matching::{find_shortage, find_unmatchable};
 use super::propagate::propagate;
 use super::schedule::{Schedule, Tuning};
 use super::team::Team;
 use super::trail::{Reason, Trail, Truth};
-use crate::solver::Stats;
+use crate::solver::{Goal, Stats};
 
 pub struct Search {
     pub(super) trail: Box<Trail>,
@@ -26,6 +29,7 @@ pub struct Search {
     schedule: Schedule,
     /// The clause that was learned last.
     learned: Vec<Literal>,
+    assumptions: Vec<Literal>,
     member: usize,
     /// How many of the team's posted clauses have been read.
     seen: usize,
@@ -36,8 +40,15 @@ pub struct Search {
     work: Stats,
 }
 
-/// There are no solutions but those that the team has recorded.
-struct Exhausted;
+/// Why a search cannot go on.
+pub(super) enum Halt {
+    /// The trail holds a solution.
+    Complete,
+    /// There are no solutions but those that were forbidden.
+    Exhausted,
+    /// No solution meets these assumptions.
+    Refuted(Vec<Literal>),
+}
 
 impl Default for Search {
     fn default() -> Self {
@@ -50,6 +61,7 @@ impl Default for Search {
             locks: Locks::default(),
             schedule: Schedule::default(),
             learned: Vec::new(),
+            assumptions: Vec::new(),
             member: 0,
             seen: 0,
             pruned_at: None,
@@ -65,10 +77,29 @@ impl Search {
             return team.exhausted();
         }
         self.trail.reset();
+        self.branching.forget_target(&self.trail);
         self.locks.reset(team.shape, &self.trail.problem);
         self.clauses.reset(self.trail.causes.len());
         self.schedule = Schedule::new(tuning, team.goal);
-        (self.member, self.seen, self.pruned_at, self.has_guessed) = (member, 0, None, false);
+        self.assumptions.clear();
+        self.member = member;
+        self.seen = 0;
+        self.pruned_at = None;
+        self.has_guessed = false;
+    }
+
+    /// Starts over on the same puzzle, with all that has been learned.
+    pub(super) fn start_again(&mut self, assumptions: impl Iterator<Item = Literal>) {
+        self.backtrack(0);
+        self.assumptions.clear();
+        self.assumptions.extend(assumptions);
+        self.schedule = Schedule::new(self.schedule.tuning, Goal::FirstSolution);
+        self.branching.loosen_target();
+    }
+
+    /// Makes guesses lean towards these candidates.
+    pub(super) fn aim_at(&mut self, candidates: &[Candidate]) {
+        self.branching.set_target(candidates.iter().copied(), &self.trail);
     }
 
     /// Takes up to `steps` steps, with clauses of at most about `clause_memory` bytes.
@@ -79,10 +110,30 @@ impl Search {
         steps: usize,
         clause_memory: usize,
     ) {
-        if dispatch!(level, simd => self.take_steps(simd, team, steps, clause_memory)).is_err() {
+        let flow = match self.run(level, team, steps, clause_memory) {
+            Err(Halt::Complete) => self.record_and_forbid(team),
+            flow => flow,
+        };
+        if flow.is_err() {
             team.exhausted();
         }
+    }
+
+    /// As [`Self::advance`], but leaves it to the caller to act on a halt.
+    pub(super) fn run(
+        &mut self,
+        level: fearless_simd::Level,
+        team: &Team,
+        steps: usize,
+        clause_memory: usize,
+    ) -> Result<(), Halt> {
+        let flow = dispatch!(level, simd => self.take_steps(simd, team, steps, clause_memory));
         team.add_work(std::mem::take(&mut self.work));
+        flow
+    }
+
+    pub(super) fn guesses(&self) -> impl DoubleEndedIterator<Item = Literal> {
+        self.trail.guesses_above(self.floor())
     }
 
     pub(super) fn partial_grid(&self) -> Vec<u8> {
@@ -96,14 +147,17 @@ impl Search {
         team: &Team,
         steps: usize,
         clause_memory: usize,
-    ) -> Result<(), Exhausted> {
+    ) -> Result<(), Halt> {
         for _ in 0..steps {
             if self.schedule.sweeping() {
                 self.sweep_beliefs(simd);
             } else if let Err(conflict) = propagate(&mut self.trail, &mut self.clauses) {
                 self.learn(conflict, team)?;
+            } else if self.trail.level() < self.floor() {
+                // A level costs as much as many steps.
+                return self.assume();
             } else if self.trail.is_complete() {
-                return self.record_and_forbid(team);
+                return Err(Halt::Complete);
             } else if self.locks.apply(simd, &mut self.trail) {
                 continue;
             } else if self.pruning() {
@@ -123,13 +177,42 @@ impl Search {
         Ok(())
     }
 
+    /// The level below the first guess.
     #[inline(always)]
-    fn learn(&mut self, conflict: Reason, team: &Team) -> Result<(), Exhausted> {
+    fn floor(&self) -> Level {
+        Level::from(!self.assumptions.is_empty())
+    }
+
+    fn assume(&mut self) -> Result<(), Halt> {
+        self.trail.forget_removed();
+        self.trail.open_level();
+        for index in 0..self.assumptions.len() {
+            let assumption = self.assumptions[index];
+            match self.trail.truth[assumption] {
+                Truth::True => {}
+                Truth::Open => self.trail.assign(assumption, Reason::None),
+                Truth::False => return Err(self.refutation(Reason::None, Some(assumption))),
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn refutation(&mut self, conflict: Reason, denied: Option<Literal>) -> Halt {
+        let Self { analysis, trail, clauses, .. } = self;
+        Halt::Refuted(analysis.assumptions_behind(conflict, denied, trail, &clauses.arena))
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, conflict: Reason, team: &Team) -> Result<(), Halt> {
         if self.trail.level() == 0 {
-            return Err(Exhausted);
+            return Err(Halt::Exhausted);
+        }
+        if self.trail.level() == self.floor() {
+            return Err(self.refutation(conflict, None));
         }
         self.work.backtracks += 1;
-        self.schedule.note_conflict(self.trail.level());
+        self.schedule.note_conflict(self.trail.level() - self.floor());
         self.branching.aim_at(self.trail.steps_before_last_guess(), &self.trail);
         let mut clause = std::mem::take(&mut self.learned);
         let glue = self.analysis.learn(conflict, &self.trail, &mut self.clauses.arena, &mut clause);
@@ -163,13 +246,13 @@ impl Search {
     }
 
     /// The guesses lead to this solution alone, so forbidding them loses no other.
-    fn record_and_forbid(&mut self, team: &Team) -> Result<(), Exhausted> {
+    fn record_and_forbid(&mut self, team: &Team) -> Result<(), Halt> {
         team.record(self.trail.grid());
         // Another solution is most likely to be near this one.
         self.branching.aim_at(&self.trail.steps, &self.trail);
-        let clause: Vec<Literal> = self.trail.guesses().rev().map(|guess| !guess).collect();
+        let clause: Vec<Literal> = self.guesses().rev().map(|guess| !guess).collect();
         if clause.is_empty() {
-            return Err(Exhausted);
+            return Err(Halt::Exhausted);
         }
         self.backjump(&clause, PERMANENT);
         Ok(())
@@ -181,8 +264,8 @@ impl Search {
     }
 
     #[inline(always)]
-    fn prune(&mut self) -> Result<(), Exhausted> {
-        for candidate in find_unmatchable(&self.trail).ok_or(Exhausted)? {
+    fn prune(&mut self) -> Result<(), Halt> {
+        for candidate in find_unmatchable(&self.trail).ok_or(Halt::Exhausted)? {
             if self.trail.truth[candidate.removed()] == Truth::Open {
                 self.trail.assign(candidate.removed(), Reason::None);
             }
@@ -192,32 +275,38 @@ impl Search {
         Ok(())
     }
 
-    fn restart(&mut self, team: &Team) -> Result<(), Exhausted> {
+    fn restart(&mut self, team: &Team) -> Result<(), Halt> {
         self.schedule.restarted();
         self.branching.loosen_target();
+        self.backtrack(self.floor());
+        let mut news = team.news(self.member, &mut self.seen).into_iter();
+        news.try_for_each(|posted| self.import(posted.literals, posted.glue))
+    }
+
+    /// Adds a clause, of different literals, that this search did not learn.
+    pub(super) fn import(&mut self, mut clause: Vec<Literal>, glue: Level) -> Result<(), Halt> {
         self.backtrack(0);
-        for mut posted in team.news(self.member, &mut self.seen) {
-            posted.literals.retain(|&literal| self.trail.truth[literal] != Truth::False);
-            match posted.literals[..] {
-                [] => return Err(Exhausted),
-                ref literals if literals.iter().any(|&l| self.trail.truth[l] == Truth::True) => {}
-                [only] => self.trail.assign(only, Reason::None),
-                ref literals => _ = self.clauses.add(literals, posted.glue),
-            }
+        clause.retain(|&literal| self.trail.truth[literal] != Truth::False);
+        match clause[..] {
+            [] => return Err(Halt::Exhausted),
+            _ if clause.iter().any(|&literal| self.trail.truth[literal] == Truth::True) => {}
+            [only] => self.trail.assign(only, Reason::None),
+            _ => _ = self.clauses.add(&clause, glue),
         }
         Ok(())
     }
 
     fn start_beliefs(&mut self, team: &Team) {
         let seed = self.schedule.start_sweeping() ^ (self.member as u64) << 32;
-        self.beliefs.reset(team.shape, &self.trail.problem, &mut fastrand::Rng::with_seed(seed));
+        self.backtrack(self.floor());
+        self.beliefs.reset(team.shape, &self.trail, &mut fastrand::Rng::with_seed(seed));
     }
 
     #[inline(always)]
     fn sweep_beliefs<S: Simd>(&mut self, simd: S) {
         self.schedule.swept(self.beliefs.sweep(simd));
         if !self.schedule.sweeping() {
-            self.branching.set_target(self.beliefs.favourites(&self.trail.problem), &self.trail);
+            self.branching.set_target(self.beliefs.favourites(&self.trail), &self.trail);
         }
     }
 
@@ -245,13 +334,13 @@ impl Search {
     }
 
     /// Goes back until no unit or value is short of places, and forbids the last shortage seen.
-    fn audit(&mut self) -> Result<(), Exhausted> {
+    fn audit(&mut self) -> Result<(), Halt> {
         let (start, mut clause) = (self.trail.level(), Vec::new());
         while let Some(shortage) = find_shortage(&self.trail) {
             clause = shortage;
             clause.retain(|&literal| self.trail.level_of(literal) > 0);
             self.trail.sort_newest_first(&mut clause);
-            self.backtrack(self.trail.level_of(*clause.first().ok_or(Exhausted)?) - 1);
+            self.backtrack(self.trail.level_of(*clause.first().ok_or(Halt::Exhausted)?) - 1);
         }
         self.schedule.audited(start - self.trail.level());
         let open = clause.partition_point(|&literal| self.trail.truth[literal] == Truth::Open);

@@ -12,7 +12,7 @@ use crate::solver::{CLAUSE_MEMORY, Goal, Verdict};
 use crate::test_puzzles::*;
 
 /// Restarts, believes, counts, shares and forgets all the time.
-fn restless() -> Tuning {
+pub(super) fn restless() -> Tuning {
     Tuning {
         trial_conflicts: 10,
         fill_restart_gap: 2,

@@ -31,7 +31,7 @@ pub enum Truth {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
 #[repr(u8)]
 pub enum Reason {
-    /// A guess or, at level 0, a fact that needs no explanation.
+    /// A guess, an assumption or, at level 0, a fact that needs no explanation.
     None = 0,
     /// Placed, because the rest of this group was removed.
     Group(Group),
@@ -114,8 +114,8 @@ impl Trail {
         self.literals.len() == self.causes.len()
     }
 
-    pub fn guesses(&self) -> impl DoubleEndedIterator<Item = Literal> {
-        self.forks.iter().map(|fork| self.steps[usize::from(fork.steps)])
+    pub fn guesses_above(&self, level: Level) -> impl DoubleEndedIterator<Item = Literal> {
+        self.forks.iter().skip(level.into()).map(|fork| self.steps[usize::from(fork.steps)])
     }
 
     #[inline(always)]
@@ -154,12 +154,17 @@ impl Trail {
 
     #[inline(always)]
     pub fn guess(&mut self, literal: Literal) {
+        self.open_level();
+        self.assign(literal, Reason::None);
+    }
+
+    #[inline(always)]
+    pub fn open_level(&mut self) {
         if let Some(copy) = self.left_at_level.get_mut(self.forks.len()) {
             copy.refill(self.left.iter().copied());
         }
         self.forks
             .push(Fork { literals: self.literals.len() as u16, steps: self.steps.len() as u16 });
-        self.assign(literal, Reason::None);
     }
 
     /// Makes an open literal true, as a step.

@@ -30,12 +30,19 @@ fn are_peers(shape: Shape, a: usize, b: usize) -> bool {
     a != b && (a.0 == b.0 || a.1 == b.1 || block(a) == block(b))
 }
 
+/// A cell's pencilmarks, or all values if the puzzle has none.
+fn marks(puzzle: &Grid, cell: usize) -> u32 {
+    puzzle.candidates().map_or((1 << puzzle.shape().size()) - 1, |masks| masks[cell])
+}
+
 /// Up to `limit` solutions, by plain backtracking that shares nothing with the engines.
 pub fn oracle(puzzle: &Grid, limit: usize) -> Vec<Vec<u8>> {
-    fn search(cells: &mut [u8], peers: &[Vec<usize>], limit: usize, found: &mut Vec<Vec<u8>>) {
-        let all = (1u32 << (cells.len().isqrt() + 1)) - 2;
-        let free =
-            |cell: usize| peers[cell].iter().fold(all, |free, &peer| free & !(1 << cells[peer]));
+    /// For each cell, the values that it may hold (bit `v` for `v`), and its peers.
+    type Rules = [(u32, Vec<usize>)];
+    fn search(cells: &mut [u8], rules: &Rules, limit: usize, found: &mut Vec<Vec<u8>>) {
+        let free = |cell: usize| {
+            rules[cell].1.iter().fold(rules[cell].0, |free, &peer| free & !(1 << cells[peer]))
+        };
         let blanks =
             (0..cells.len()).filter(|&cell| cells[cell] == 0).map(|cell| (cell, free(cell)));
         let Some((cell, free)) = blanks.min_by_key(|(_, free)| free.count_ones()) else {
@@ -44,16 +51,20 @@ pub fn oracle(puzzle: &Grid, limit: usize) -> Vec<Vec<u8>> {
         for value in (1..32).filter(|value| free >> value & 1 == 1) {
             cells[cell] = value;
             if found.len() < limit {
-                search(cells, peers, limit, found);
+                search(cells, rules, limit, found);
             }
         }
         cells[cell] = 0;
     }
     let (shape, mut cells, mut found) = (puzzle.shape(), puzzle.cells().to_vec(), Vec::new());
     let peers_of = |a| (0..cells.len()).filter(|&b| are_peers(shape, a, b)).collect();
-    let peers: Vec<Vec<usize>> = (0..cells.len()).map(peers_of).collect();
-    if (0..cells.len()).all(|a| cells[a] == 0 || peers[a].iter().all(|&b| cells[a] != cells[b])) {
-        search(&mut cells, &peers, limit, &mut found);
+    let rules: Vec<(u32, Vec<usize>)> =
+        (0..cells.len()).map(|cell| (marks(puzzle, cell) << 1, peers_of(cell))).collect();
+    let is_allowed = |(&value, (allowed, peers)): (&u8, &(u32, Vec<usize>))| {
+        value == 0 || allowed >> value & 1 == 1 && peers.iter().all(|&peer| cells[peer] != value)
+    };
+    if cells.iter().zip(&rules).all(is_allowed) {
+        search(&mut cells, &rules, limit, &mut found);
     }
     found
 }
@@ -62,7 +73,7 @@ pub fn oracle_verdict(puzzle: &Grid) -> Verdict {
     [Verdict::NoSolution, Verdict::Unique, Verdict::Multiple][oracle(puzzle, 2).len()]
 }
 
-/// Whether `cells` keeps the givens, and has every value in every row, column and box.
+/// Whether `cells` keeps the givens and pencilmarks, and has every value in every row, column and box.
 pub fn is_solution(puzzle: &Grid, cells: &[u8]) -> bool {
     let (shape, size) = (puzzle.shape(), puzzle.shape().size());
     let mut seen = [[0u32; 25]; 3];
@@ -73,6 +84,7 @@ pub fn is_solution(puzzle: &Grid, cells: &[u8]) -> bool {
     }
     cells.len() == size * size
         && puzzle.cells().iter().zip(cells).all(|(&given, &value)| given == 0 || given == value)
+        && (0..cells.len()).all(|cell| marks(puzzle, cell) << 1 >> cells[cell] & 1 == 1)
         && seen.iter().all(|units| units[..size].iter().all(|&values| values == (2 << size) - 2))
 }
 
