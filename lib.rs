@@ -2,6 +2,7 @@
 //!
 //! - [`grid`]: grids, box shapes and text notations.
 //! - [`solver`]: the search, on the calling thread.
+//! - [`logic`]: the techniques of people, for ratings and hints.
 //! - `proto`: the gRPC messages and the generated client.
 //! - `server`: the service, to embed or to serve.
 //!
@@ -21,6 +22,7 @@
 #![deny(unsafe_code)]
 
 pub mod grid;
+pub mod logic;
 #[cfg(feature = "service")]
 pub mod proto;
 #[cfg(feature = "service")]

@@ -5,7 +5,7 @@
 //! learns from its dead ends. `docs/engines.md` explains both.
 
 mod answers;
-mod bits;
+pub(crate) mod bits;
 mod lanes;
 mod learning;
 mod observer;
@@ -19,6 +19,7 @@ use fearless_simd::Level;
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
 pub use learning::{Assumption, Helper, Outcome, Series};
+pub(crate) use observer::Allowance;
 pub use observer::{CLAUSE_MEMORY, Observer, Snapshot};
 
 /// Solves puzzles of any shape. Keep one to reuse its memory.

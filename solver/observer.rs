@@ -48,7 +48,7 @@ pub struct Snapshot<'a> {
 }
 
 /// The time that one puzzle has left.
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     start: Instant,
     paused_at_start: Duration,
     limit: Option<Duration>,
