@@ -6,7 +6,7 @@ use std::{fs::File, ops::ControlFlow, path::Path, sync::Arc};
 
 use bytes::Bytes;
 use sudoku_service::grid::Shape;
-use sudoku_service::grid::text::{self, Fault, Notation, Sink};
+use sudoku_service::grid::text::{self, Fault, Notation, Record, Sink};
 use tokio::sync::mpsc;
 
 use crate::flags::Flags;
@@ -172,7 +172,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-impl Sink for Packer<'_> {
+impl Packer<'_> {
     fn puzzle(&mut self, line: u64, notation: &Notation, cells: &[u8]) {
         let pack = self.packs.iter().position(|(shape, _)| *shape == notation.shape);
         let pack = pack.unwrap_or_else(|| {
@@ -196,8 +196,18 @@ impl Sink for Packer<'_> {
     }
 
     fn fault(&mut self, line: u64, fault: Fault) {
-        self.start_run(line, Err(fault.to_string()));
+        let remedy = fault.remedy().map(|remedy| remedy.phrase("; pass", "--box", "--symbols"));
+        self.start_run(line, Err(format!("{fault}{}", remedy.unwrap_or_default())));
         self.add_weight(1);
+    }
+}
+
+impl Sink for Packer<'_> {
+    fn record(&mut self, Record { line, puzzle, .. }: Record<'_>) {
+        match puzzle {
+            Ok(puzzle) => self.puzzle(line, puzzle.notation(), puzzle.cells()),
+            Err(fault) => self.fault(line, fault),
+        }
     }
 
     fn caught_up(&mut self) -> ControlFlow<()> {

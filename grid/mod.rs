@@ -2,10 +2,12 @@
 
 mod shape;
 pub mod text;
+mod verify;
 
 use std::ops::Range;
 
 pub use shape::{SIZES, Shape, ShapeError, UnitKind};
+pub use verify::WrongSolution;
 
 /// A puzzle or a solution: N*N cells, row by row, each 1 to N or 0 for a blank.
 ///
@@ -85,6 +87,11 @@ impl Grid {
     /// This grid as a batch of one.
     pub fn as_puzzles(&self) -> Puzzles<'_> {
         Puzzles { shape: self.shape, cells: &self.cells, candidates: self.candidates() }
+    }
+
+    /// Whether `solution` fills this puzzle, keeps to its givens and pencilmarks, and repeats nothing.
+    pub fn verify(&self, solution: &[u8]) -> Result<(), WrongSolution> {
+        verify::verify(self.shape, &self.cells, self.candidates(), solution)
     }
 
     /// Every value that a row, column or box repeats.

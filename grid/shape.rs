@@ -107,6 +107,11 @@ impl Shape {
         self.size() * self.size()
     }
 
+    /// The mask of a cell that may hold any value.
+    pub fn all_values(self) -> u32 {
+        (1 << self.size()) - 1
+    }
+
     /// The row, column and box that hold `cell`, each counted from 0.
     pub fn units_of(self, cell: usize) -> [usize; 3] {
         let (row, column) = (cell / self.size(), cell % self.size());

@@ -2,10 +2,12 @@
 
 mod codec;
 mod convert;
+mod puzzle;
 
 pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};
-pub(crate) use convert::{Puzzle, bad_request, batch_puzzles, duration};
+pub(crate) use convert::{bad_request, batch_puzzles, duration};
 pub use generated::*;
+pub(crate) use puzzle::Puzzle;
 
 /// The schema and its imports, as an encoded `FileDescriptorSet`.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -112,7 +112,7 @@ impl Single {
     }
 
     pub fn first_progress(&self, phase: Phase, options: ProgressOptions) -> Progress {
-        let puzzle = Some(self.puzzle.answer(self.puzzle.grid.cells()));
+        let puzzle = Some(self.puzzle.echo());
         Progress { puzzle, ..self.progress(&self.at_start(phase), options) }
     }
 
@@ -147,7 +147,7 @@ impl Single {
             other_solution: other.map(|cells| self.puzzle.answer(cells)),
             conflicts: conflicts.into_iter().flatten().map(Into::into).collect(),
             stats: Some(self.stats(answers.map(|answers| answers.stats).unwrap_or_default())),
-            puzzle: Some(self.puzzle.answer(self.puzzle.grid.cells())),
+            puzzle: Some(self.puzzle.echo()),
         }
     }
 

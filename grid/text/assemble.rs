@@ -9,7 +9,9 @@ use super::block::{self, Grids, PlacedRow};
 use super::cut::Cells;
 use super::line::{self, Doubt, Line, Row};
 use super::mark::{Mark, count};
-use super::{Fault, GAPLESS_ROW_LIMIT, Notation, Options, Sink, Symbols, frame, plain};
+use super::{
+    Fault, GAPLESS_ROW_LIMIT, Notation, Options, Puzzle, Record, Sink, Symbols, frame, plain,
+};
 use crate::grid::{SIZES, Shape};
 
 /// A 9x9 grid with nine places for the candidates of each cell.
@@ -76,7 +78,7 @@ impl<'a> Assembler<'a> {
             && let Some(cells) = plain::read(text)
         {
             (self.has_reported, self.last_line_size) = (true, Some(9));
-            return self.sink.puzzle(number, notation, &cells);
+            return self.sink.record(record(number, notation, &cells));
         }
         if let Some(size) = self.last_line_size
             && line::is_id_alone(text)
@@ -331,7 +333,7 @@ impl<'a> Assembler<'a> {
         let cells = symbols.values(marks, size)?;
         self.has_reported = true;
         let notation = Notation { shape, shape_assumed: wanted.is_none(), symbols, is_one_line };
-        self.sink.puzzle(line, &notation, &cells);
+        self.sink.record(record(line, &notation, &cells));
         Ok(())
     }
 
@@ -340,7 +342,12 @@ impl<'a> Assembler<'a> {
         if !fault.is_about_the_file()
             || self.refused_file.replace(fault.clone()) != Some(fault.clone())
         {
-            self.sink.fault(line, fault);
+            self.sink.record(Record { line, puzzle: Err(fault), fields: None });
         }
     }
+}
+
+fn record<'a>(line: u64, notation: &'a Notation, cells: &'a [u8]) -> Record<'a> {
+    let puzzle = Puzzle { notation, cells, candidates: None, stated_solution: None };
+    Record { line, puzzle: Ok(puzzle), fields: None }
 }

@@ -1,7 +1,7 @@
 //! Why some text is not a puzzle.
 
 use super::{GAPLESS_ROW_LIMIT, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT, LINE_LIMIT};
-use crate::grid::ShapeError;
+use crate::grid::{Shape, ShapeError};
 
 /// Why some text is not a puzzle. The messages never hold a control character from the text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,13 +34,13 @@ pub enum Fault {
     UnequalBands(usize),
     #[error("{symbol} in row {row}, column {column} is not a blank or one of {allowed}")]
     Stray { symbol: String, row: usize, column: usize, allowed: String },
-    #[error("0 could be a value or a blank here; pass --symbols {value} or --symbols {blank}")]
+    #[error("0 could be a value or a blank here")]
     AmbiguousZero { value: String, blank: String },
-    #[error("these could be sixteen 4x4 puzzles or one 16x16; pass --box 2x2 or --box 4x4")]
+    #[error("these could be sixteen 4x4 puzzles or one 16x16")]
     AmbiguousSize,
-    #[error("the borders draw {0}x{1} boxes, which do not fit a {2}x{2} grid; pass --box")]
+    #[error("the borders draw {0}x{1} boxes, which do not fit a {2}x{2} grid")]
     Borders(usize, usize, usize),
-    #[error("--symbols lists {0} symbols, but this is a {1}x{1} grid")]
+    #[error("{0} symbols were given, but this is a {1}x{1} grid")]
     SymbolCount(usize, usize),
     #[error(
         "pencilmarks (lists of candidates) are not supported: give each cell a value or a blank"
@@ -60,7 +60,61 @@ pub enum Fault {
     DeepJson,
 }
 
+/// An option that would settle a [`Fault`], for each front end to word in its own terms.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Set [`Options::shape`](super::Options::shape): to one of these, if any are listed.
+    GiveBoxShape(Vec<Shape>),
+    /// Set [`Options::symbols`](super::Options::symbols): to one of these, if any are listed.
+    GiveSymbols(Vec<String>),
+}
+
+impl Remedy {
+    /// The values to choose from, as an option takes them.
+    pub fn choices(&self) -> Vec<String> {
+        match self {
+            Self::GiveBoxShape(shapes) => shapes.iter().map(Shape::to_string).collect(),
+            Self::GiveSymbols(symbols) => symbols.clone(),
+        }
+    }
+
+    /// A phrase such as `pass --box 2x2 or --box 4x4`, from a verb and the names of the options.
+    pub fn phrase(&self, verb: &str, box_shape: &str, symbols: &str) -> String {
+        let option = if matches!(self, Self::GiveBoxShape(_)) { box_shape } else { symbols };
+        let choices: Vec<_> = self.choices().iter().map(|choice| format!(" {choice}")).collect();
+        format!("{verb} {option}{}", choices.join(&format!(" or {option}")))
+    }
+}
+
 impl Fault {
+    /// The option that would settle this fault. The message itself names no option.
+    pub fn remedy(&self) -> Option<Remedy> {
+        let boxes = |sides: &[(usize, usize)]| {
+            let shapes = sides.iter().flat_map(|&(rows, columns)| Shape::new(rows, columns));
+            Some(Remedy::GiveBoxShape(shapes.collect()))
+        };
+        match self {
+            Self::AmbiguousSize => boxes(&[(2, 2), (4, 4)]),
+            Self::Borders(..) => boxes(&[]),
+            Self::AmbiguousZero { value, blank } => {
+                Some(Remedy::GiveSymbols(vec![value.clone(), blank.clone()]))
+            }
+            _ => None,
+        }
+    }
+
+    /// The variant's name for programs, such as `ROW_LENGTH`.
+    pub fn reason(&self) -> String {
+        let mut reason = String::new();
+        for letter in format!("{self:?}").chars().take_while(char::is_ascii_alphabetic) {
+            if letter.is_ascii_uppercase() && !reason.is_empty() {
+                reason.push('_');
+            }
+            reason.push(letter.to_ascii_uppercase());
+        }
+        reason
+    }
+
     /// Faults of a whole kind of file, which are reported once and not for each of its grids.
     pub(super) fn is_about_the_file(&self) -> bool {
         matches!(self, Self::Pencilmarks | Self::Shape(ShapeError::Size(26..)) | Self::DeepJson)

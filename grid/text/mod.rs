@@ -12,16 +12,18 @@ mod json;
 mod line;
 mod mark;
 mod plain;
+mod record;
 mod symbols;
+mod write;
 
 use std::io::{self, BufRead, BufReader, Read};
-use std::ops::ControlFlow;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Grid, Shape};
 use assemble::Assembler;
-pub use fault::Fault;
+pub use fault::{Fault, Remedy};
+pub use record::{Columns, Field, Fields, Notation, Origin, Puzzle, Record, Sink};
 pub use symbols::{Symbols, SymbolsError};
 
 /// The longest line, in bytes.
@@ -42,45 +44,6 @@ pub struct Options {
     pub shape: Option<Shape>,
     /// The symbols for the values.
     pub symbols: Option<Symbols>,
-}
-
-/// How a puzzle was written.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notation {
-    /// The boxes.
-    pub shape: Shape,
-    /// Neither an option nor borders gave `shape`, so it is the default for the size.
-    pub shape_assumed: bool,
-    /// The symbols for the values.
-    pub symbols: Symbols,
-    /// The puzzle was one line, not a grid of rows.
-    pub is_one_line: bool,
-}
-
-/// Receives what [`read`] finds, in the order of the text. Lines count from 1.
-pub trait Sink {
-    /// A puzzle that starts on `line`. Its cells are valid for its shape.
-    fn puzzle(&mut self, line: u64, notation: &Notation, cells: &[u8]);
-
-    /// Something on `line` that should have been a puzzle.
-    fn fault(&mut self, line: u64, fault: Fault);
-
-    /// The reader is about to wait for more input. Break to stop reading.
-    fn caught_up(&mut self) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-}
-
-/// Collects each line number with its puzzle or fault.
-impl Sink for Vec<(u64, Result<(Grid, Notation), Fault>)> {
-    fn puzzle(&mut self, line: u64, notation: &Notation, cells: &[u8]) {
-        let grid = Grid { shape: notation.shape, cells: cells.to_vec(), candidates: None };
-        self.push((line, Ok((grid, notation.clone()))));
-    }
-
-    fn fault(&mut self, line: u64, fault: Fault) {
-        self.push((line, Err(fault)));
-    }
 }
 
 /// Reads every puzzle in `input`, as it arrives. Gives `sink` at least one puzzle or fault.

@@ -1,6 +1,6 @@
 //! The symbols that stand for values: working out which a puzzle uses, and writing with them.
 
-use std::{fmt, io::Write, str::FromStr, sync::Arc};
+use std::{fmt, str::FromStr, sync::Arc};
 
 use super::Fault;
 use super::mark::{BLANKS, Mark, count};
@@ -71,37 +71,35 @@ impl Symbols {
         self.show(size as u8).to_string().chars().count()
     }
 
-    /// The symbol for `value`, or a dot for 0. Obeys a width in the format.
+    /// The symbol for `value`: a dot for 0, and `?` if it has none. Obeys a width in the format.
     pub fn show(&self, value: u8) -> impl fmt::Display {
-        fmt::from_fn(move |f| match self {
-            _ if value == 0 => f.pad("."),
-            Self::Decimal => fmt::Display::fmt(&value, f),
-            Self::DecimalFromZero => fmt::Display::fmt(&(value - 1), f),
-            Self::Characters(all) => fmt::Display::fmt(&all[usize::from(value) - 1], f),
-        })
+        fmt::from_fn(move |f| f.pad(&self.spell(value).collect::<String>()))
     }
 
-    /// Appends some `cells` of a grid of `size` as UTF-8, with spaces between numbers above 9.
-    pub fn write(&self, size: usize, cells: &[u8], out: &mut Vec<u8>) {
-        if size <= 9 && *self == Self::Decimal {
-            return out
-                .extend(cells.iter().map(|&cell| if cell == 0 { b'.' } else { b'0' + cell }));
-        }
-        let gap = if matches!(self, Self::Characters(_)) || size <= 9 { "" } else { " " };
-        for (index, &cell) in cells.iter().enumerate() {
-            let gap = if index == 0 { "" } else { gap };
-            write!(out, "{gap}{}", self.show(cell)).expect("writing to memory cannot fail");
-        }
+    pub(super) fn spell(&self, value: u8) -> impl Iterator<Item = char> {
+        let decimal = |number: u8| {
+            [100, 10, 1].map(|unit| {
+                (number >= unit || unit == 1).then(|| char::from(b'0' + number / unit % 10))
+            })
+        };
+        let characters = match self {
+            _ if value == 0 => [Some('.'), None, None],
+            Self::Characters(all) => {
+                [all.get(usize::from(value) - 1).copied().or(Some('?')), None, None]
+            }
+            Self::Decimal => decimal(value),
+            Self::DecimalFromZero => decimal(value - 1),
+        };
+        characters.into_iter().flatten()
     }
 
-    /// A grid of `size` as plain rows, each ended by a newline.
-    pub fn rows(&self, size: usize, cells: &[u8]) -> String {
-        let mut text = Vec::new();
-        for row in cells.chunks(size) {
-            self.write(size, row, &mut text);
-            text.push(b'\n');
+    /// One character for each value, with letters for the numbers above 9.
+    pub(super) fn as_characters(&self, size: usize) -> Vec<char> {
+        match self {
+            Self::Characters(all) => all.iter().copied().take(size).collect(),
+            Self::Decimal => DIGITS_THEN_LETTERS[1..].chars().take(size).collect(),
+            Self::DecimalFromZero => DIGITS_THEN_LETTERS.chars().take(size).collect(),
         }
-        String::from_utf8(text).expect("symbols are characters")
     }
 
     /// The form that [`FromStr`] reads.

@@ -27,7 +27,10 @@ fn read_with(text: impl AsRef<[u8]>, options: &Options) -> Vec<Entry> {
 fn read(text: impl AsRef<[u8]>) -> Vec<String> {
     let show = |(line, entry): Entry| match entry {
         Ok((grid, _)) => puzzles::one_line(grid.cells()),
-        Err(fault) => format!("{line}: {fault}"),
+        Err(fault) => {
+            let remedy = fault.remedy().map(|remedy| remedy.phrase("; pass", "--box", "--symbols"));
+            format!("{line}: {fault}{}", remedy.unwrap_or_default())
+        }
     };
     read_with(text, &Options::default()).into_iter().map(show).collect()
 }
