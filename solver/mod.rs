@@ -11,6 +11,7 @@ mod learning;
 mod observer;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 use std::{ops::ControlFlow, time::Duration};
 
@@ -18,9 +19,10 @@ use fearless_simd::Level;
 
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
-pub use learning::{Assumption, Helper, Outcome, Series};
+pub use learning::{Assumption, Outcome, Series};
 pub(crate) use observer::Allowance;
-pub use observer::{CLAUSE_MEMORY, Observer, Snapshot};
+pub use observer::{CLAUSE_MEMORY, Helper, Observer, Snapshot};
+pub use watch::Watch;
 
 /// Solves puzzles of any shape. Keep one to reuse its memory.
 pub struct Solver {

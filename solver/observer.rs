@@ -1,9 +1,10 @@
 //! How a caller watches, pauses and stops a search.
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::{Helper, Stats};
+use super::{Solver, Stats};
 
 /// The default bound on one thread's learned clauses, in bytes.
 pub const CLAUSE_MEMORY: usize = 32 << 20;
@@ -34,6 +35,42 @@ pub trait Observer {
 impl Observer for () {
     fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
         ControlFlow::Continue(())
+    }
+}
+
+/// Lets a search's callback use its observer too.
+impl<O: Observer + ?Sized> Observer for &RefCell<&mut O> {
+    fn observe(&mut self, snapshot: &Snapshot) -> ControlFlow<()> {
+        self.borrow_mut().observe(snapshot)
+    }
+
+    fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
+        self.borrow_mut().offer_work(helper);
+    }
+
+    fn paused(&self) -> Duration {
+        self.borrow().paused()
+    }
+
+    fn clause_memory(&self) -> usize {
+        self.borrow().clause_memory()
+    }
+}
+
+/// A share of a long search or count, for another thread.
+pub struct Helper(Box<Share>);
+
+type Share = dyn FnOnce(&mut Solver, &mut dyn Observer) + Send;
+
+impl Helper {
+    pub(crate) fn new(share: impl FnOnce(&mut Solver, &mut dyn Observer) + Send + 'static) -> Self {
+        Self(Box::new(share))
+    }
+
+    /// Works until the puzzle is answered or abandoned, or `observer` stops this helper. Whatever
+    /// it finds goes to the search that offered the work, which never waits for it.
+    pub fn run(self, solver: &mut Solver, observer: &mut dyn Observer) {
+        self.0(solver, observer);
     }
 }
 

@@ -26,7 +26,7 @@ use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use fearless_simd::Level;
 
-use super::{Batch, Observer, Snapshot, Solver, Stats, observer::Allowance};
+use super::{Batch, Helper, Observer, Snapshot, Stats, observer::Allowance};
 use schedule::Tuning;
 pub use search::Search;
 pub use series::{Assumption, Outcome, Series};
@@ -36,20 +36,6 @@ use team::Team;
 const STEPS_PER_OBSERVATION: usize = 24;
 /// Starting a helper costs about as much as this many dead ends.
 const BACKTRACKS_BETWEEN_OFFERS: u64 = 256;
-
-/// A share of a long search, for another thread.
-pub struct Helper {
-    team: Arc<Team>,
-}
-
-impl Helper {
-    /// Searches until the puzzle is answered or abandoned, or `observer` stops this helper.
-    /// Whatever it finds goes to the search that offered the work.
-    pub fn run(self, solver: &mut Solver, observer: &mut dyn Observer) {
-        let search = solver.learner.get_or_insert_default();
-        let _ = take_part(search, solver.level, &self.team, Stats::default(), None, observer);
-    }
-}
 
 /// Answers the puzzle at `index`, unless its time runs out or the observer breaks.
 pub(super) fn solve(
@@ -103,8 +89,15 @@ fn take_part(
         })?;
         if stats.backtracks >= next_offer {
             next_offer = stats.backtracks + BACKTRACKS_BETWEEN_OFFERS;
-            observer.offer_work(&|| Helper { team: team.clone() });
+            observer.offer_work(&|| helper(team.clone()));
         }
     }
     ControlFlow::Continue(())
+}
+
+fn helper(team: Arc<Team>) -> Helper {
+    Helper::new(move |solver, observer| {
+        let search = solver.learner.get_or_insert_default();
+        let _ = take_part(search, solver.level, &team, Stats::default(), None, observer);
+    })
 }

@@ -8,7 +8,7 @@ use super::literal::Literal;
 use super::trail::Truth;
 use super::*;
 use crate::grid::{Grid, Shape};
-use crate::solver::{CLAUSE_MEMORY, Goal, Verdict};
+use crate::solver::{CLAUSE_MEMORY, Goal, Solver, Verdict};
 use crate::test_puzzles::*;
 
 /// Restarts, believes, counts, shares and forgets all the time.
