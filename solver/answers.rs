@@ -96,7 +96,8 @@ impl Answers {
 
     /// The first solution of the puzzle at `index`, if one was found.
     pub fn solution(&self, index: usize) -> Option<&[u8]> {
-        self.solutions.chunks(self.cell_count).nth(index).filter(|cells| cells[0] != 0)
+        let cells = self.solutions.get(index.checked_mul(self.cell_count)?..)?;
+        cells.get(..self.cell_count).filter(|cells| cells[0] != 0)
     }
 
     /// The second solution of the puzzle at `index`, if it is [`Verdict::Multiple`].

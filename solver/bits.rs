@@ -9,3 +9,9 @@ pub fn ones(mut set: u32) -> impl Iterator<Item = usize> {
         lowest
     })
 }
+
+/// The value, from 1, of a mask with one bit. Otherwise 0.
+#[inline(always)]
+pub fn only_value(mask: u32) -> u8 {
+    if mask.is_power_of_two() { mask.trailing_zeros() as u8 + 1 } else { 0 }
+}

@@ -1,12 +1,13 @@
 //! The search: plain Rust that knows nothing of tokio or protobuf.
 //!
-//! [`Solver::solve`] is the one entrance. 9x9 puzzles go to an engine that runs one search in
-//! each SIMD lane. Every other shape, and the rare 9x9 that resists, goes to an engine that
-//! learns from its dead ends. `docs/engines.md` explains both.
+//! [`Solver::solve`] is the main entrance. Each puzzle goes first to an engine that runs one search
+//! in each SIMD lane, and if it resists, to an engine that learns from its dead ends.
+//! `docs/engines.md` explains both.
 
 mod answers;
+mod batch;
 pub(crate) mod bits;
-mod lanes;
+pub(crate) mod lanes;
 mod learning;
 mod observer;
 #[cfg(test)]
@@ -19,6 +20,8 @@ use fearless_simd::Level;
 
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
+use batch::Batch;
+use lanes::{Feed, Lanes};
 pub use learning::{Assumption, Outcome, Series};
 pub(crate) use observer::Allowance;
 pub use observer::{CLAUSE_MEMORY, Helper, Observer, Snapshot};
@@ -27,17 +30,8 @@ pub use watch::Watch;
 /// Solves puzzles of any shape. Keep one to reuse its memory.
 pub struct Solver {
     level: Level,
-    lanes: Option<Box<lanes::Lanes>>,
+    lanes: Option<Box<Lanes>>,
     learner: Option<Box<learning::Search>>,
-}
-
-/// A batch being solved: what the engines read, and where they write.
-struct Batch<'a> {
-    puzzles: Puzzles<'a>,
-    goal: Goal,
-    time_limit: Option<Duration>,
-    observer: &'a mut dyn Observer,
-    answers: Answers,
 }
 
 impl Default for Solver {
@@ -47,6 +41,16 @@ impl Default for Solver {
 }
 
 impl Solver {
+    /// A solver that leaves AVX-512 unused, to show what a processor without it would do.
+    pub fn without_avx512() -> Self {
+        let solver = Self::default();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        if let Some(avx2) = solver.level.as_avx2() {
+            return Self { level: Level::Avx2(avx2), ..solver };
+        }
+        solver
+    }
+
     /// Answers each puzzle. One that takes longer than `time_limit` is [`Verdict::TimedOut`], and
     /// so are all that remain when `observer` stops the search.
     pub fn solve(
@@ -96,37 +100,48 @@ impl Solver {
         observer: &mut dyn Observer,
         settled: &mut dyn FnMut(&Answers, usize),
     ) -> Answers {
-        let answers = Answers::unanswered(puzzles);
-        let mut batch = Batch { puzzles, goal, time_limit, observer, answers };
-        let _ = self.run_engines(&mut batch, settled);
+        let mut batch = Batch::new(puzzles, goal, time_limit, observer);
+        let shape = puzzles.shape();
+        let mut flow = ControlFlow::Continue(());
+        if batch::suits_lanes(puzzles) {
+            (flow, batch.answers.stats) =
+                self.run_lanes(shape, batch::guess_limit(shape), &mut batch);
+        }
+        while flow.is_continue()
+            && let Some((index, masks)) = batch.next_unanswered()
+        {
+            settled(&batch.answers, index);
+            // A search that may be long holds no memory that it does not use.
+            self.lanes.take_if(|_| shape.size() > batch::RACED_SIZE);
+            let (learner, lanes) =
+                (self.learner.get_or_insert_default(), self.lanes.as_deref_mut());
+            flow = learning::solve(learner, self.level, lanes, &mut batch, (index, masks));
+        }
         batch.answers
     }
 
-    fn run_engines(
+    /// Runs the searches of `feed` in the lanes, each for up to `guess_limit` guesses. Says whether
+    /// the feed stopped the run, and gives the work done.
+    pub(crate) fn run_lanes(
         &mut self,
-        batch: &mut Batch,
-        settled: &mut dyn FnMut(&Answers, usize),
-    ) -> ControlFlow<()> {
-        if batch.puzzles.shape() == Shape::CLASSIC {
-            self.lanes.get_or_insert_default().solve(self.level, batch)?;
-        }
-        for index in 0..batch.puzzles.count() {
-            if batch.answers.verdicts[index] == Verdict::TimedOut {
-                settled(&batch.answers, index);
-                learning::solve(self.learner.get_or_insert_default(), self.level, batch, index)?;
-            }
-        }
-        ControlFlow::Continue(())
+        shape: Shape,
+        guess_limit: u64,
+        feed: &mut dyn Feed,
+    ) -> (ControlFlow<()>, Stats) {
+        self.lanes.take_if(|lanes| lanes.shape() != shape);
+        let lanes = self.lanes.get_or_insert_with(|| Box::new(Lanes::new(self.level, shape)));
+        lanes.run(guess_limit, feed)
     }
 }
 
 /// How many puzzles to give [`Solver::solve`] at once: enough to keep the SIMD lanes full, and few
-/// enough to take about a millisecond.
+/// enough that ordinary ones take about a millisecond.
 pub fn best_batch_size(puzzles: Puzzles) -> usize {
     match puzzles.shape().size() {
-        _ if puzzles.shape() == Shape::CLASSIC && puzzles.candidates().is_none() => 512,
-        ..=9 => 64,
-        _ => 1,
+        ..=9 if puzzles.candidates().is_none() => 1024,
+        ..13 => 128,
+        13..=16 => 64,
+        _ => 8,
     }
 }
 

@@ -22,15 +22,28 @@ pub(super) fn solvers() -> Vec<Solver> {
 }
 
 fn solve_all(solver: &mut Solver, puzzles: &[Grid], goal: Goal) -> Vec<Verdict> {
-    let packed = pack(puzzles);
-    let answers =
-        solver.solve(Puzzles::new(puzzles[0].shape(), &packed).unwrap(), goal, None, &mut ());
+    let answers = solver.solve(Packed::new(puzzles).puzzles(), goal, None, &mut ());
     assert_solutions(puzzles, &answers);
     answers.verdicts
 }
 
+/// The learner's verdict, without the lanes.
+fn learned_verdict(solver: &mut Solver, puzzle: &Grid) -> Verdict {
+    let observer = &mut ();
+    let mut batch = Batch::new(puzzle.as_puzzles(), Goal::Uniqueness, None, observer);
+    let (learner, first) =
+        (solver.learner.get_or_insert_default(), batch.next_unanswered().unwrap());
+    assert!(learning::solve(learner, solver.level, None, &mut batch, first).is_continue());
+    let answers = batch.answers.finish();
+    assert_solutions(std::slice::from_ref(puzzle), &answers);
+    answers.verdicts[0]
+}
+
 fn assert_agrees_with_oracle(puzzles: &[Grid]) {
-    let expected: Vec<Verdict> = puzzles.iter().map(oracle_verdict).collect();
+    assert_verdicts(puzzles, &puzzles.iter().map(oracle_verdict).collect::<Vec<_>>());
+}
+
+fn assert_verdicts(puzzles: &[Grid], expected: &[Verdict]) {
     let first = |&verdict| if verdict == Verdict::NoSolution { verdict } else { Verdict::Solved };
     for solver in &mut solvers() {
         assert_eq!(solve_all(solver, puzzles, Goal::Uniqueness), expected);
@@ -39,9 +52,11 @@ fn assert_agrees_with_oracle(puzzles: &[Grid]) {
                 .into_iter()
                 .eq(expected.iter().map(first))
         );
-        // Alone, a 9x9 spreads over all the lanes.
+        // Alone, a puzzle spreads over all the lanes.
         let alone = puzzles.chunks(1).flat_map(|one| solve_all(solver, one, Goal::Uniqueness));
         assert_eq!(alone.collect::<Vec<_>>(), expected);
+        let learned = puzzles.iter().map(|puzzle| learned_verdict(solver, puzzle));
+        assert_eq!(learned.collect::<Vec<_>>(), expected);
     }
 }
 
@@ -49,13 +64,20 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_lanes_agree_with_the_oracle(seed: u64, count in 1..40usize) {
+    fn classic_puzzles_agree_with_the_oracle(seed: u64, count in 1..40usize) {
         assert_agrees_with_oracle(&family(Shape::CLASSIC, 1000, count, &mut Rng::with_seed(seed)));
     }
 
     #[test]
-    fn the_learner_agrees_with_the_oracle(seed: u64, shape in "2x2|1x4|5x1|2x3|3x2|1x6|1x7|2x4|4x2|2x5") {
+    fn small_shapes_agree_with_the_oracle(seed: u64, shape in "2x2|1x4|5x1|2x3|3x2|1x6|1x7|2x4|4x2|2x5") {
         assert_agrees_with_oracle(&family(shape.parse().unwrap(), 20, 8, &mut Rng::with_seed(seed)));
+    }
+
+    #[test]
+    fn pencilmarks_agree_with_the_oracle(seed: u64, shape in "2x2|1x5|2x3|3x2|2x4|3x3") {
+        let random = &mut Rng::with_seed(seed);
+        let puzzles = family(shape.parse().unwrap(), 20, 12, random);
+        assert_agrees_with_oracle(&puzzles.iter().map(|puzzle| pencilled(puzzle, random)).collect::<Vec<_>>());
     }
 
     #[test]
@@ -77,6 +99,29 @@ proptest! {
         let copies: Vec<Grid> = puzzles.iter().map(|puzzle| shuffled(puzzle, random)).collect();
         assert_eq!(solve_all(solver, &puzzles, Goal::Uniqueness), solve_all(solver, &copies, Goal::Uniqueness));
     }
+}
+
+#[test]
+fn every_shape_agrees_with_the_oracle() {
+    let (random, mut verdicts) = (&mut Rng::with_seed(6), HashSet::new());
+    for shape in Shape::all() {
+        // The oracle can afford few blanks in a large grid.
+        let (full, kept) = (full_grid(shape, random), 1.0 - (5.0 / shape.size() as f64).min(0.7));
+        let mut puzzles = [(); 6].map(|()| thinned(&full, kept, random));
+        puzzles[0] = with_a_random_clue(&puzzles[0], random);
+        puzzles[1] = pencilled(&puzzles[1], random);
+        let mut cells = puzzles[2].cells().to_vec();
+        cells
+            .iter_mut()
+            .zip(full.cells())
+            .filter(|(_, v)| **v <= 2)
+            .for_each(|(cell, _)| *cell = 0);
+        puzzles[2] = Grid::new(shape, cells).unwrap();
+        let expected = puzzles.each_ref().map(oracle_verdict);
+        assert_verdicts(&puzzles, &expected);
+        verdicts.extend(expected);
+    }
+    assert_eq!(verdicts.len(), 3);
 }
 
 #[test]
@@ -154,8 +199,8 @@ impl Observer for Countdown {
 
 #[test]
 fn a_stopped_search_gives_no_wrong_verdict_and_leaves_the_solver_usable() {
-    for shape in ["3x3", "4x4"] {
-        let puzzles = family(shape.parse().unwrap(), 500, 800, &mut Rng::with_seed(5));
+    for (shape, count) in [("3x3", 4000), ("4x4", 400), ("3x6", 16)] {
+        let puzzles = family(shape.parse().unwrap(), 100, count, &mut Rng::with_seed(5));
         let (packed, solver) = (pack(&puzzles), &mut Solver::default());
         let expected = solve_all(solver, &puzzles, Goal::Uniqueness);
         for left in 1..6 {

@@ -1,221 +1,301 @@
-//! The 9x9 engine: backtracking, with one search in each SIMD lane.
+//! The first engine for every shape: backtracking, with one search in each SIMD lane.
 //!
-//! Each round, [`Board`] deduces what it can in every lane at once. Then only the lanes that
-//! failed, finished or stalled get scalar work: take up a pending branch, record a solution, or
-//! guess. When the puzzles run out, those under way guess early and hand their branches to idle
-//! lanes, so a lone puzzle uses all the lanes too.
+//! Each round, the [`Kernel`] deduces what it can in every lane at once. Then only the lanes that
+//! failed, finished or stalled get scalar work: take up a pending branch, report a solution, or
+//! guess. When the [`Feed`] runs out, the searches under way guess early and hand their branches to
+//! idle lanes, so a lone puzzle uses all the lanes too.
 
 mod board;
+mod boxes;
+mod choice;
 mod node;
+mod sweep;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::Level;
 
-use super::{Batch, Snapshot, bits::ones};
-use board::Board;
-use node::Node;
-use vector::{LANES, LaneSet};
+use super::{Stats, bits::ones};
+use crate::grid::Shape;
+use board::Kernel;
+pub use node::{NARROW_SIZE, Node};
+use vector::{LaneSet, MOST_LANES};
 
-/// A puzzle that needs more guesses is left to the learning engine, whose worst case is far
-/// better. The hardest known proper puzzles take a few thousand at most.
-const GUESS_LIMIT: u32 = 10_000;
-const ROUNDS_PER_OBSERVATION: u32 = 16;
+/// Rounds times cells between two observations: about ten microseconds.
+const CELLS_PER_OBSERVATION: usize = 1024;
 /// In each round, while lanes are idle.
 const EARLY_GUESSES: u32 = 3;
-const ALL_LANES: LaneSet = (1 << LANES) - 1;
+/// While pending branches take more bytes than this, only one lane may add to them.
+const PENDING_MEMORY: usize = 192 << 10;
+/// The bytes of spare nodes that are kept from one run to the next.
+const SPARE_MEMORY: usize = 64 << 10;
 
-#[derive(Default)]
-pub struct Lanes {
-    nodes: [Node; LANES],
-    jobs: [Job; LANES],
-    /// The jobs under way, one bit each.
-    running: u32,
-    /// Lanes that hold a branch, and the job that each belongs to.
-    busy: LaneSet,
-    job_of: [usize; LANES],
+/// The source of a run's searches, and what hears their results. A `tag` is the feed's own name for
+/// a search. The order of solutions and the number of guesses depend on the processor.
+pub trait Feed {
+    /// Fills `node` with a new search and returns its tag, or `None` if there is none for now. The
+    /// run ends when there is none and all the others have ended.
+    fn start(&mut self, node: &mut Node) -> Option<usize>;
+
+    /// Gets each solution once. Break to end that search.
+    fn solution(&mut self, tag: usize, node: &Node) -> ControlFlow<()>;
+
+    /// Gets each unsearched branch of a search that is about to end as [`End::Unfinished`].
+    /// Every solution that has not been reported is in exactly one of them.
+    fn leave(&mut self, _tag: usize, _branch: &Node) {}
+
+    /// Called once for each search.
+    fn end(&mut self, tag: usize, end: End);
+
+    /// Called every few microseconds, with the run's work so far and some branch under way. Break
+    /// to stop the run.
+    fn observe(&mut self, work: Stats, tag: usize, node: &Node) -> ControlFlow<()>;
 }
 
-/// One puzzle under way. It is finished when no lane holds a branch of it and none is pending.
-#[derive(Default)]
-struct Job {
-    puzzle: usize,
-    lanes: LaneSet,
-    /// The first `pending` of these are yet to be searched. The rest are spare.
-    branches: Vec<Node>,
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// All its solutions have been reported.
+    Exhausted,
+    /// The feed wanted no more solutions.
+    Satisfied,
+    /// It passed the guess limit, or the run was stopped.
+    Unfinished,
+}
+
+pub struct Lanes {
+    shape: Shape,
+    kernel: Box<dyn Kernel>,
+    /// One for each lane.
+    nodes: Vec<Node>,
+    spare: Vec<Node>,
+    searches: [Search; MOST_LANES],
+    /// The searches under way, one bit each.
+    running: u32,
+    /// Lanes that hold a branch, and the search that each belongs to.
+    busy: LaneSet,
+    search_of: [u8; MOST_LANES],
+    /// The number of pending branches of all searches, and how many crowd the memory.
     pending: usize,
-    solutions: usize,
-    guesses: u32,
+    crowd: usize,
+    guess_limit: u64,
+    work: Stats,
+}
+
+/// It is exhausted when no lane holds a branch of it and none is pending.
+#[derive(Default)]
+struct Search {
+    tag: usize,
+    lanes: LaneSet,
+    pending: Vec<Node>,
+    guesses: u64,
 }
 
 impl Lanes {
-    /// Answers every puzzle that takes no more than [`GUESS_LIMIT`] guesses.
-    pub fn solve(&mut self, level: Level, batch: &mut Batch) -> ControlFlow<()> {
-        (self.running, self.busy) = (0, 0);
-        dispatch!(level, simd => self.run(simd, batch))
+    pub fn new(level: Level, shape: Shape) -> Self {
+        let (kernel, node) = (board::kernel(level, shape), Node::new(shape, level));
+        Self {
+            shape,
+            crowd: PENDING_MEMORY / node.bytes(),
+            nodes: vec![node; kernel.lanes()],
+            kernel,
+            spare: Vec::new(),
+            searches: Default::default(),
+            running: 0,
+            busy: 0,
+            search_of: [0; MOST_LANES],
+            pending: 0,
+            guess_limit: 0,
+            work: Stats::default(),
+        }
     }
 
-    #[inline(always)]
-    fn run<S: Simd>(&mut self, simd: S, batch: &mut Batch) -> ControlFlow<()> {
-        let mut waiting = 0..batch.puzzles.count();
-        let mut board = Board::new(simd);
-        let mut rounds = 0u32;
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Runs the searches of `feed`, each for up to `guess_limit` guesses. Says whether the feed stopped
+    /// the run, and gives the work done.
+    pub fn run(&mut self, guess_limit: u64, feed: &mut dyn Feed) -> (ControlFlow<()>, Stats) {
+        self.guess_limit = guess_limit;
+        self.work = Stats::default();
+        let flow = self.run_rounds(feed);
+        for search in ones(self.running) {
+            self.end(search, End::Unfinished, feed);
+        }
+        if self.spare.len() * self.nodes[0].bytes() > SPARE_MEMORY {
+            self.spare = Vec::new();
+            self.searches = Default::default();
+        }
+        (flow, self.work)
+    }
+
+    fn run_rounds(&mut self, feed: &mut dyn Feed) -> ControlFlow<()> {
+        let mut unobserved_cells = 0;
         loop {
-            for (lane, puzzle) in ones(ALL_LANES & !self.busy).zip(&mut waiting) {
-                self.start(lane, puzzle, batch);
+            self.fill_idle_lanes(feed);
+            let Some(first) = ones(self.busy).next() else { return ControlFlow::Continue(()) };
+            if unobserved_cells >= CELLS_PER_OBSERVATION {
+                unobserved_cells = 0;
+                feed.observe(
+                    self.work,
+                    self.searches[self.search_in(first)].tag,
+                    &self.nodes[first],
+                )?;
             }
-            if waiting.is_empty() {
-                self.share_work();
-                // Before the first round, no cell is narrow enough to guess at.
-                for _ in 0..if rounds > 0 { EARLY_GUESSES } else { 0 } {
-                    self.guess_early(batch);
-                }
-            }
-            if self.busy == 0 {
-                return ControlFlow::Continue(());
-            }
-            rounds = rounds.wrapping_add(1);
-            if rounds.is_multiple_of(ROUNDS_PER_OBSERVATION) {
-                self.report(batch)?;
-            }
+            unobserved_cells += self.shape.cell_count();
 
-            let standing = board.advance(&mut self.nodes);
-            for lane in ones(standing.solved & self.busy) {
-                self.record_solution(lane, batch);
+            let standing = self.kernel.advance(&mut self.nodes, self.busy);
+            self.work.backtracks += u64::from(standing.failed.count_ones());
+            for lane in ones(standing.solved) {
+                self.report_solution(lane, feed);
             }
-            batch.answers.stats.backtracks += u64::from((standing.failed & self.busy).count_ones());
             for lane in ones((standing.failed | standing.solved) & self.busy) {
-                self.backtrack(lane, batch);
+                self.backtrack(lane, feed);
             }
-            if standing.stalled & self.busy != 0 {
-                let pairs = board.best_pairs();
-                for lane in ones(standing.stalled & self.busy) {
-                    self.guess(lane, pairs.cell(lane), batch);
+            for lane in ones(standing.stalled & self.busy) {
+                self.guess(lane, standing.choices[lane].into(), feed);
+            }
+        }
+    }
+
+    fn fill_idle_lanes(&mut self, feed: &mut dyn Feed) {
+        let swept = self.busy;
+        for lane in ones(self.idle()) {
+            let Some(tag) = feed.start(&mut self.nodes[lane]) else { break };
+            // Each running search holds a lane, so an idle lane means that a search is free.
+            let index = self.running.trailing_ones() as usize;
+            self.running |= 1 << index;
+            self.searches[index].tag = tag;
+            self.searches[index].guesses = 0;
+            self.assign(lane, index);
+        }
+        // Before its first round, no cell of a new search is narrow enough to guess at.
+        let new = self.busy & !swept;
+        self.share_work();
+        for _ in 0..EARLY_GUESSES {
+            let ripe = self.busy & !new;
+            if ripe == 0 || ripe.count_ones() > self.idle().count_ones() {
+                break;
+            }
+            // The halves of these branches cost nothing.
+            for lane in ones(ripe) {
+                if self.searches[self.search_in(lane)].guesses < self.guess_limit
+                    && let Some(cell) = self.nodes[lane].narrowest_cell()
+                {
+                    self.guess(lane, cell, feed);
                 }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn start(&mut self, lane: usize, puzzle: usize, batch: &Batch) {
-        // Each running job holds a lane, so an idle lane means that a job is free.
-        let index = self.running.trailing_ones() as usize;
-        self.running |= 1 << index;
-        let job = &mut self.jobs[index];
-        (job.puzzle, job.lanes, job.pending, job.solutions, job.guesses) = (puzzle, 0, 0, 0, 0);
-        self.nodes[lane].set_puzzle(batch.puzzles.get(puzzle));
-        if let Some(marks) = batch.puzzles.slice(puzzle..puzzle + 1).candidates() {
-            self.nodes[lane].narrow(marks);
-        }
-        self.assign(lane, index);
-    }
-
-    /// Gives idle lanes the pending branches of any job.
-    #[inline(always)]
-    fn share_work(&mut self) {
-        for lane in ones(ALL_LANES & !self.busy) {
-            let Some(job) = ones(self.running).find(|&job| self.jobs[job].pending > 0) else {
-                return;
-            };
-            self.assign(lane, job);
-            self.take_pending(lane);
-        }
-    }
-
-    /// Splits every branch in two, if there are idle lanes for the halves. They cost nothing.
-    #[inline(always)]
-    fn guess_early(&mut self, batch: &mut Batch) {
-        if self.busy.count_ones() as usize <= LANES / 2 {
-            for lane in ones(self.busy) {
-                self.guess(lane, None, batch);
             }
             self.share_work();
         }
     }
 
-    #[inline(always)]
-    fn assign(&mut self, lane: usize, job: usize) {
+    /// The lanes that may take up work.
+    fn idle(&self) -> LaneSet {
+        let all = LaneSet::MAX >> (MOST_LANES - self.nodes.len());
+        if self.pending < self.crowd { all & !self.busy } else { 0 }
+    }
+
+    /// Gives idle lanes the pending branches of any search.
+    fn share_work(&mut self) {
+        let mut searches = self.running;
+        for lane in ones(self.idle()) {
+            if self.pending == 0 {
+                return;
+            }
+            while self.searches[searches.trailing_zeros() as usize].pending.is_empty() {
+                searches &= searches - 1;
+            }
+            self.assign(lane, searches.trailing_zeros() as usize);
+            self.take_pending(lane);
+        }
+    }
+
+    #[inline]
+    fn search_in(&self, lane: usize) -> usize {
+        usize::from(self.search_of[lane]) % MOST_LANES
+    }
+
+    #[inline]
+    fn assign(&mut self, lane: usize, search: usize) {
         self.busy |= 1 << lane;
-        self.jobs[job].lanes |= 1 << lane;
-        self.job_of[lane] = job;
+        self.searches[search].lanes |= 1 << lane;
+        self.search_of[lane] = search as u8;
+    }
+
+    /// Says whether the lane's search had a pending branch.
+    #[inline]
+    fn take_pending(&mut self, lane: usize) -> bool {
+        let Some(branch) = self.searches[self.search_in(lane)].pending.pop() else { return false };
+        self.pending -= 1;
+        self.spare.push(std::mem::replace(&mut self.nodes[lane], branch));
+        true
+    }
+
+    #[inline]
+    fn report_solution(&mut self, lane: usize, feed: &mut dyn Feed) {
+        let search = self.search_in(lane);
+        // Another lane may have ended this search in the same round.
+        if self.busy & 1 << lane != 0
+            && feed.solution(self.searches[search].tag, &self.nodes[lane]).is_break()
+        {
+            self.end(search, End::Satisfied, feed);
+        }
+    }
+
+    #[inline]
+    fn backtrack(&mut self, lane: usize, feed: &mut dyn Feed) {
+        if !self.take_pending(lane) {
+            let search = self.search_in(lane);
+            self.busy &= !(1 << lane);
+            self.searches[search].lanes &= !(1 << lane);
+            if self.searches[search].lanes == 0 {
+                self.end(search, End::Exhausted, feed);
+            }
+        }
     }
 
     #[inline(always)]
-    fn take_pending(&mut self, lane: usize) {
-        let job = &mut self.jobs[self.job_of[lane]];
-        job.pending -= 1;
-        self.nodes[lane] = job.branches[job.pending];
-    }
-
-    #[inline(always)]
-    fn record_solution(&mut self, lane: usize, batch: &mut Batch) {
-        // Another lane may have finished this job in the same round.
-        if self.busy & (1 << lane) == 0 {
+    fn guess(&mut self, lane: usize, cell: usize, feed: &mut dyn Feed) {
+        // One lane alone adds no more branches than there are cells.
+        let may_guess = if self.pending < self.crowd {
+            self.busy
+        } else {
+            self.busy & self.busy.wrapping_neg()
+        };
+        if may_guess & 1 << lane == 0 || !self.nodes[lane].is_open(cell) {
             return;
         }
-        let job = &mut self.jobs[self.job_of[lane]];
-        self.nodes[lane].write_solution(batch.answers.place_for(job.puzzle, job.solutions));
-        job.solutions += 1;
-        if job.solutions == batch.goal.solutions_wanted() {
-            self.finish(lane, batch);
+        let index = self.search_in(lane);
+        let search = &mut self.searches[index];
+        if search.guesses == self.guess_limit {
+            return self.end(index, End::Unfinished, feed);
         }
+        let mut rest = self.spare.pop().unwrap_or_else(|| self.nodes[lane].clone());
+        self.nodes[lane].split(cell, &mut rest);
+        search.pending.push(rest);
+        search.guesses += 1;
+        self.pending += 1;
+        self.work.guesses += 1;
     }
 
-    #[inline(always)]
-    fn backtrack(&mut self, lane: usize, batch: &mut Batch) {
-        let job = &mut self.jobs[self.job_of[lane]];
-        if job.pending > 0 {
-            self.take_pending(lane);
-        } else if job.lanes == 1 << lane {
-            self.finish(lane, batch);
-        } else {
-            job.lanes &= !(1 << lane);
-            self.busy &= !(1 << lane);
+    /// Frees a search, and its lanes and branches.
+    #[inline]
+    fn end(&mut self, index: usize, end: End, feed: &mut dyn Feed) {
+        let search = &mut self.searches[index];
+        if end == End::Unfinished {
+            let in_lanes = ones(search.lanes).map(|lane| &self.nodes[lane]);
+            search.pending.iter().chain(in_lanes).for_each(|branch| feed.leave(search.tag, branch));
         }
-    }
-
-    #[inline(always)]
-    fn guess(&mut self, lane: usize, best_pair: Option<usize>, batch: &mut Batch) {
-        let cell = match best_pair {
-            None => self.nodes[lane].narrowest_cell(),
-            pair => pair,
-        };
-        // The last deductions may have filled the grid; the next sweep checks it.
-        let Some(cell) = cell else { return };
-        let job = &mut self.jobs[self.job_of[lane]];
-        if job.pending == job.branches.len() {
-            job.branches.push(Node::default());
+        feed.end(search.tag, end);
+        self.busy &= !std::mem::take(&mut search.lanes);
+        self.running &= !(1 << index);
+        self.pending -= search.pending.len();
+        while let Some(branch) = search.pending.pop() {
+            self.spare.push(branch);
         }
-        self.nodes[lane].split(cell, &mut job.branches[job.pending]);
-        job.pending += 1;
-        job.guesses += 1;
-        batch.answers.stats.guesses += 1;
-        if job.guesses > GUESS_LIMIT {
-            self.release(lane);
-        }
-    }
-
-    #[inline(always)]
-    fn finish(&mut self, lane: usize, batch: &mut Batch) {
-        let job = &self.jobs[self.job_of[lane]];
-        batch.answers.verdicts[job.puzzle] = batch.goal.verdict(job.solutions);
-        self.release(lane);
-    }
-
-    /// Ends the job that `lane` belongs to, and frees all its lanes.
-    #[inline(always)]
-    fn release(&mut self, lane: usize) {
-        self.busy &= !self.jobs[self.job_of[lane]].lanes;
-        self.running &= !(1 << self.job_of[lane]);
-    }
-
-    fn report(&self, batch: &mut Batch) -> ControlFlow<()> {
-        let lane = self.busy.trailing_zeros() as usize;
-        batch.observer.observe(&Snapshot {
-            stats: batch.answers.stats,
-            solution: batch.answers.solution(self.jobs[self.job_of[lane]].puzzle),
-            partial_grid: &|| self.nodes[lane].partial_grid(),
-        })
     }
 }

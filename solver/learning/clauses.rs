@@ -97,6 +97,11 @@ impl Clauses {
         size_of_val(self.arena.0.as_slice()) + 2 * self.count * size_of::<Watch>()
     }
 
+    /// The bytes that the arena has room for.
+    pub fn capacity(&self) -> usize {
+        self.arena.0.capacity() * size_of::<Literal>()
+    }
+
     pub fn add(&mut self, literals: &[Literal], glue: Level) -> ClauseRef {
         self.push(literals, glue, ONE_USE)
     }

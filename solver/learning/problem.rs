@@ -15,7 +15,10 @@ use bytemuck::Zeroable;
 
 use super::literal::{Candidate, Group};
 use super::table::{ByCandidate, ByGroup, List};
-use crate::{grid::Shape, solver::bits::ones};
+use crate::{
+    grid::Shape,
+    solver::bits::{ones, only_value},
+};
 
 pub const CELL: usize = 0;
 pub const ROW: usize = 1;
@@ -64,21 +67,12 @@ impl Used {
 
 impl Problem {
     /// Returns false if the givens repeat a value, or leave some group with no candidate.
-    pub fn build(&mut self, shape: Shape, puzzle: &[u8], marks: Option<&[u32]>) -> bool {
+    pub fn build(&mut self, shape: Shape, marks: &[u32]) -> bool {
         self.lay_out(shape);
-        self.givens.refill(puzzle.iter().copied());
-        let Some(used) = self.fill_naked_singles() else { return false };
+        self.givens.refill(marks.iter().map(|&mask| only_value(mask)));
+        let Some(used) = self.fill_naked_singles(marks) else { return false };
 
-        let (size, all_values) = (self.size, self.all_values());
-        let marked = |cell: usize| marks.map_or(all_values, |marks| marks[cell]);
-        if self
-            .givens
-            .iter()
-            .enumerate()
-            .any(|(cell, &given)| (1 << given) >> 1 & !marked(cell) != 0)
-        {
-            return false;
-        }
+        let size = self.size;
         self.seats.truncate(0);
         self.masks.reset(4 * size * size, 0);
         let mut blanks = 0;
@@ -87,7 +81,7 @@ impl Problem {
             let [row, column, block, position] = self.layout[cell];
             let first = [(ROW, row), (COLUMN, column), (BOX, block)]
                 .map(|(kind, unit)| (kind * size + usize::from(unit)) * size);
-            for value in ones(marked(cell) & !used.around(self.layout[cell])) {
+            for value in ones(marks[cell] & !used.around(self.layout[cell])) {
                 let groups = [cell, first[0] + value, first[1] + value, first[2] + value];
                 let seats = Seats {
                     groups: groups.map(|group| Group(group as u16)),
@@ -118,9 +112,9 @@ impl Problem {
         self.layout.refill((0..shape.cell_count()).map(place));
     }
 
-    /// Singles cost far less here than as variables, and many easy puzzles need nothing else.
-    fn fill_naked_singles(&mut self) -> Option<Used> {
-        let (mut used, all_values) = (Used([[0; 32]; 3]), self.all_values());
+    /// Singles cost far less here than as variables.
+    fn fill_naked_singles(&mut self, marks: &[u32]) -> Option<Used> {
+        let mut used = Used([[0; 32]; 3]);
         for (&given, &place) in self.givens.iter().zip(self.layout.iter()) {
             let value_bit = (1 << given) >> 1;
             if used.around(place) & value_bit != 0 {
@@ -130,8 +124,10 @@ impl Problem {
         }
         loop {
             let mut filled = 0;
-            for (given, &place) in self.givens.iter_mut().zip(self.layout.iter()) {
-                let left = all_values & !used.around(place);
+            for ((given, &place), marked) in
+                self.givens.iter_mut().zip(self.layout.iter()).zip(marks)
+            {
+                let left = marked & !used.around(place);
                 if (*given == 0) & left.is_power_of_two() {
                     *given = left.ilog2() as u8 + 1;
                     used.add(place, left);
@@ -142,10 +138,6 @@ impl Problem {
                 return Some(used);
             }
         }
-    }
-
-    fn all_values(&self) -> u32 {
-        (1 << self.size) - 1
     }
 
     /// For [`CELL`], `unit` is the row and `index` the column. Otherwise `index` is the value.

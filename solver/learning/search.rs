@@ -19,6 +19,9 @@ use super::team::Team;
 use super::trail::{Reason, Trail, Truth};
 use crate::solver::{Goal, Stats};
 
+/// The bytes of room for clauses that are kept from one puzzle to the next.
+const SPARE_CLAUSE_MEMORY: usize = 128 << 10;
+
 pub struct Search {
     pub(super) trail: Box<Trail>,
     pub(super) clauses: Clauses,
@@ -73,7 +76,7 @@ impl Default for Search {
 
 impl Search {
     pub(super) fn start(&mut self, team: &Team, member: usize, tuning: Tuning) {
-        if !self.trail.problem.build(team.shape, &team.puzzle, team.candidates.as_deref()) {
+        if !self.trail.problem.build(team.shape, &team.masks) {
             return team.exhausted();
         }
         self.trail.reset();
@@ -130,6 +133,13 @@ impl Search {
         let flow = dispatch!(level, simd => self.take_steps(simd, team, steps, clause_memory));
         team.add_work(std::mem::take(&mut self.work));
         flow
+    }
+
+    /// Frees the clauses of a long search. The next call must be [`Self::start`].
+    pub(super) fn release_memory(&mut self) {
+        if self.clauses.capacity() > SPARE_CLAUSE_MEMORY {
+            self.clauses = Clauses::default();
+        }
     }
 
     pub(super) fn guesses(&self) -> impl DoubleEndedIterator<Item = Literal> {

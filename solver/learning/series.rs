@@ -195,6 +195,12 @@ impl<'a> Series<'a> {
     }
 }
 
+impl Drop for Series<'_> {
+    fn drop(&mut self) {
+        self.search.release_memory();
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;

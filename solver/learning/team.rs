@@ -12,15 +12,15 @@ use parking_lot::Mutex;
 
 use super::literal::{Level, Literal};
 use crate::grid::{Puzzles, Shape};
-use crate::solver::{Goal, Stats};
+use crate::solver::{Goal, Stats, batch::masks_of};
 
 /// A member that falls further behind than this misses the oldest clauses.
 const POSTED_CLAUSES: usize = 8192;
 
 pub struct Team {
     pub shape: Shape,
-    pub puzzle: Vec<u8>,
-    pub candidates: Option<Vec<u32>>,
+    /// The candidates of each cell.
+    pub masks: Vec<u32>,
     pub goal: Goal,
     record: Mutex<Record>,
     first_solution: OnceLock<Vec<u8>>,
@@ -53,10 +53,13 @@ pub struct Posted {
 
 impl Team {
     pub fn new(puzzle: Puzzles, goal: Goal) -> Self {
+        Self::within(puzzle.shape(), masks_of(puzzle), goal)
+    }
+
+    pub fn within(shape: Shape, masks: Vec<u32>, goal: Goal) -> Self {
         Self {
-            shape: puzzle.shape(),
-            puzzle: puzzle.cells().to_vec(),
-            candidates: puzzle.candidates().map(<[u32]>::to_vec),
+            shape,
+            masks,
             goal,
             record: Mutex::default(),
             first_solution: OnceLock::new(),

@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each program that includes this file uses a part of it")]
 
 use fastrand::Rng;
-use sudoku_service::grid::{Grid, Shape};
+use sudoku_service::grid::{Grid, Puzzles, Shape};
 use sudoku_service::solver::{Answers, Goal, Solver, Verdict};
 
 /// A 25x25 that no search finishes. Take 12 rows, 12 columns and 12 values. In any solution, those
@@ -107,6 +107,34 @@ pub fn pack(puzzles: &[Grid]) -> Vec<u8> {
     puzzles.iter().flat_map(Grid::cells).copied().collect()
 }
 
+/// Puzzles of one shape as a batch, with their pencilmarks if any has them.
+pub struct Packed(Shape, Vec<u8>, Option<Vec<u32>>);
+
+impl Packed {
+    pub fn new(puzzles: &[Grid]) -> Self {
+        let has_marks = puzzles.iter().any(|puzzle| puzzle.candidates().is_some());
+        let masks = puzzles.iter().flat_map(|p| (0..p.cells().len()).map(|cell| marks(p, cell)));
+        Self(puzzles[0].shape(), pack(puzzles), has_marks.then(|| masks.collect()))
+    }
+
+    pub fn puzzles(&self) -> Puzzles<'_> {
+        let plain = Puzzles::new(self.0, &self.1).unwrap();
+        self.2.as_ref().map_or(plain, |masks| plain.with_candidates(masks).unwrap())
+    }
+}
+
+/// Turns some givens into marks that allow one more value, and strikes a value from a few cells.
+pub fn pencilled(puzzle: &Grid, random: &mut Rng) -> Grid {
+    let (size, mut cells) = (puzzle.shape().size(), puzzle.cells().to_vec());
+    let mark = |(cell, given): (usize, &mut u8)| match random.u8(..40) {
+        0 => marks(puzzle, cell) & !(1 << random.usize(..size)),
+        1..12 if *given != 0 => 1 << (std::mem::take(given) - 1) | 1 << random.usize(..size),
+        _ => marks(puzzle, cell),
+    };
+    let masks = cells.iter_mut().enumerate().map(mark).collect();
+    Grid::new(puzzle.shape(), cells).unwrap().with_candidates(masks).unwrap()
+}
+
 /// The same puzzle with its values relabelled and its bands, stacks, rows and columns permuted.
 pub fn shuffled(puzzle: &Grid, random: &mut Rng) -> Grid {
     let (shape, size) = (puzzle.shape(), puzzle.shape().size());
@@ -117,11 +145,14 @@ pub fn shuffled(puzzle: &Grid, random: &mut Rng) -> Grid {
         random.shuffle(&mut groups);
         groups.concat()
     });
-    let moved = (0..size * size)
-        .map(|cell| puzzle.cells()[rows[cell / size] * size + columns[cell % size]]);
+    let sources = (0..size * size).map(|cell| rows[cell / size] * size + columns[cell % size]);
+    let moved = sources.clone().map(|cell| puzzle.cells()[cell]);
     let relabel =
         |value: u8| value.checked_sub(1).map_or(0, |index| values[usize::from(index)] as u8 + 1);
-    Grid::new(shape, moved.map(relabel).collect()).unwrap()
+    let copy = Grid::new(shape, moved.map(relabel).collect()).unwrap();
+    let Some(masks) = puzzle.candidates() else { return copy };
+    let relabel = |mask: u32| (0..size).map(|bit| (mask >> bit & 1) << values[bit]).sum();
+    copy.with_candidates(sources.map(|cell| relabel(masks[cell])).collect()).unwrap()
 }
 
 /// Keeps each cell with the chance `share`.
