@@ -2,6 +2,16 @@
 
 pub(crate) use crate::solver::bits::ones;
 
+/// As [`ones`], for a larger set.
+#[inline(always)]
+pub fn wide_ones(mut set: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// The lowest member of a set that is not empty.
 pub fn first(set: u32) -> usize {
     set.trailing_zeros() as usize

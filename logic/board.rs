@@ -88,6 +88,12 @@ impl Board {
         faults == 0
     }
 
+    /// Takes back removals.
+    pub fn restore(&mut self, marks: Vec<u32>) {
+        self.marks = marks;
+        self.index.is_current = false;
+    }
+
     /// Pencilmarks that stand alone write a given as a lone mark that no peer has.
     pub fn fill_givens(&mut self) {
         if self.open_cells < self.cells.len() {
@@ -123,6 +129,14 @@ impl Board {
     #[inline(always)]
     pub fn any(&self, cell: usize, values: u32) -> bool {
         self.marks[cell] & values != 0
+    }
+
+    /// The candidates at each position in `unit`.
+    #[inline(always)]
+    pub fn marks_in(&self, unit: usize) -> [u32; MAX_SIZE] {
+        let mut marks = [0; _];
+        marks.iter_mut().zip(self.layout.cells(unit)).for_each(|(it, cell)| *it = self.marks[cell]);
+        marks
     }
 
     pub fn open(&self) -> impl Iterator<Item = usize> + Clone {

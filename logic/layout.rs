@@ -148,6 +148,12 @@ impl Layout {
         self.peers[cell].iter().map(|&peer| peer.into())
     }
 
+    /// The units of `cell`, as a set.
+    #[inline(always)]
+    pub fn unit_set(&self, cell: usize) -> u128 {
+        self.unit_sets[cell]
+    }
+
     /// Whether two cells are peers.
     #[inline(always)]
     pub fn sees(&self, cell: usize, other: usize) -> bool {

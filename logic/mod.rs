@@ -15,11 +15,11 @@
 //! assert_eq!(rated.technique, Some(Technique::DirectPointing));
 //! ```
 
-#![allow(dead_code)]
-
 mod bits;
 mod board;
 mod families;
+mod graph;
+mod hint;
 mod layout;
 mod meter;
 mod rater;
@@ -27,6 +27,7 @@ mod scale;
 mod step;
 mod sweep;
 
+pub use hint::{Hint, Mistake, Question, QuestionError, hint};
 pub use layout::Unit;
 pub use meter::{End, Limits};
 pub use rater::{Rated, Rater};

@@ -35,6 +35,7 @@ impl Rated {
 #[derive(Default)]
 pub struct Rater {
     board: Option<Box<Board>>,
+    ladder: Ladder,
     effects: Vec<Effect>,
     unreported: u64,
 }
@@ -91,7 +92,8 @@ impl Rater {
         let mut sweep = Sweep::new(Meter::new(limits, observer), None, effects);
         sweep.level = floor.min(ceiling);
         sweep.meter.work = (board.layout.units.len() * board.layout.size) as u64;
-        let (mut ladder, mut technique) = (Ladder::new(), None);
+        let (ladder, mut technique) = (&mut self.ladder, None);
+        ladder.reset();
         let mut end = loop {
             if goal.map_or(board.open_cells == 0, |goal| {
                 goal.iter().all(|&cell| board.cells[cell] != 0)

@@ -75,7 +75,7 @@ pub struct Draft {
 
 /// Collects the grounds of a step, and names things for its sentence.
 pub struct Why<'a> {
-    board: &'a Board,
+    pub board: &'a Board,
     symbols: &'a Symbols,
     pub grounds: Grounds,
 }
@@ -130,6 +130,11 @@ impl<'a> Why<'a> {
 
     pub fn values(&self, values: u32, conjunction: &str) -> String {
         list(ones(values).map(|value| self.value(value)), conjunction)
+    }
+
+    pub fn statement(&self, Statement { candidate, holds }: Statement) -> String {
+        let verb = if holds { "is" } else { "is not" };
+        format!("{} {verb} {}", self.cell(candidate.cell), self.symbols.show(candidate.value))
     }
 
     /// Ends the sentence of a draft, and makes it a step.

@@ -4,6 +4,8 @@
 //! every step that is no harder than the puzzle has been so far or, failing those, all of the
 //! easiest. It asks for no explanation.
 
+use std::mem::take;
+
 use super::board::{Age, Board, Effect};
 use super::meter::{Flow, Meter};
 use super::step::{Draft, Why};
@@ -16,6 +18,8 @@ pub struct Sweep<'a> {
     pub since: Age,
     /// Steps up to this rating count as equally easy.
     pub level: Rating,
+    /// Whether to keep all the steps that are equally easy, or only the first.
+    pub keeps_ties: bool,
     /// The first of the steps kept, with its rating raised to `level`.
     pub best: Option<(Rating, Technique)>,
     /// What the steps kept do.
@@ -27,7 +31,17 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     pub fn new(meter: Meter<'a>, symbols: Option<&'a Symbols>, effects: Vec<Effect>) -> Self {
-        Self { meter, since: 0, level: Rating(0), best: None, effects, symbols, draft: None }
+        let keeps_ties = symbols.is_none();
+        Self {
+            meter,
+            keeps_ties,
+            since: 0,
+            level: Rating(0),
+            best: None,
+            effects,
+            symbols,
+            draft: None,
+        }
     }
 
     #[inline(always)]
@@ -38,7 +52,16 @@ impl<'a> Sweep<'a> {
     /// Whether a step of this rating would be kept.
     #[inline(always)]
     pub fn wants(&self, rating: Rating) -> bool {
-        self.best.is_none_or(|(best, _)| rating < best || rating == best && self.symbols.is_none())
+        self.best.is_none_or(|(best, _)| rating < best || rating == best && self.keeps_ties)
+    }
+
+    /// Runs `find` for its one easiest step, even in a rating.
+    pub fn singly(&mut self, find: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let (level, keeps_ties) = (take(&mut self.level), take(&mut self.keeps_ties));
+        let flow = find(self);
+        self.level = level;
+        self.keeps_ties = keeps_ties;
+        flow
     }
 
     /// Whether there is a step to take, and looking further could turn up no easier one.
@@ -84,6 +107,23 @@ impl<'a> Sweep<'a> {
         if self.effects.len() > earlier {
             self.keep(step, earlier);
             self.explain(board, step, explain);
+        }
+    }
+
+    /// Offers one effect of either kind. `explain` gives the sentence that comes before "So ...".
+    #[inline(always)]
+    pub fn prove(
+        &mut self,
+        board: &Board,
+        step: (Rating, Technique),
+        effect: Effect,
+        explain: impl FnOnce(&mut Why) -> String,
+    ) {
+        match effect {
+            Effect::Remove(cell, values) => self.remove(board, step, [(cell, values)], explain),
+            Effect::Place(cell, value) => self.place(board, step, (cell, value), |why| {
+                format!("{}. So {} is {}", explain(why), why.cell(cell), why.value(value))
+            }),
         }
     }
 

@@ -1,7 +1,14 @@
 //! The techniques, a family to a file, and the order in which they are tried.
 
+mod aligned;
+mod chains;
+mod dynamic;
 mod fish;
+mod grave;
+mod guardians;
 mod locking;
+mod loops;
+mod multiple;
 mod singles;
 mod subsets;
 mod wings;
@@ -13,6 +20,7 @@ mod prelude {
     pub use crate::grid::UnitKind;
     pub(super) use crate::logic::bits::*;
     pub use crate::logic::board::{Age, Board};
+    pub use crate::logic::graph::{Claim, Graph, Links, Starts, Trace, Waves, Workspace};
     pub use crate::logic::layout::{MAX_SIZE, MAX_UNITS};
     pub use crate::logic::meter::Flow;
     pub use crate::logic::step::{Why, list};
@@ -24,19 +32,29 @@ use std::ops::ControlFlow::Break;
 
 use super::End;
 use Technique::*;
+pub use dynamic::Lists;
 use prelude::*;
 
 struct Family {
     /// Its easiest technique. Their ratings rise down the table.
     easiest: Technique,
     /// Offers the sweep every step that the family has, or at least its easiest.
-    find: fn(&Board, &mut Sweep) -> Flow,
+    find: Find,
     /// A later technique that, with singles, does all that this family does.
     covered_by: Option<Technique>,
 }
 
+enum Find {
+    Pattern(fn(&Board, &mut Sweep) -> Flow),
+    Chain(fn(&Board, &mut Sweep, &mut Workspace) -> Flow),
+}
+
 const fn family(easiest: Technique, find: fn(&Board, &mut Sweep) -> Flow) -> Family {
-    Family { easiest, find, covered_by: None }
+    Family { easiest, find: Find::Pattern(find), covered_by: None }
+}
+
+const fn chain(easiest: Technique, find: fn(&Board, &mut Sweep, &mut Workspace) -> Flow) -> Family {
+    Family { easiest, find: Find::Chain(find), covered_by: None }
 }
 
 /// The next step comes from the first family that has one.
@@ -55,13 +73,24 @@ const FAMILIES: &[Family] = &[
     family(HiddenTriplet, subsets::hidden::<3>),
     family(XyWing, wings::find::<2>),
     family(XyzWing, wings::find::<3>),
+    family(UniqueRectangle, loops::find),
     family(NakedQuad, subsets::naked::<4>),
     family(Jellyfish, fish::find::<4>),
     family(HiddenQuad, subsets::hidden::<4>),
+    family(BivalueUniversalGrave, grave::find),
+    family(AlignedPairExclusion, aligned::find::<2>),
+    chain(XCycle, chains::find),
+    family(AlignedTripletExclusion, aligned::find::<3>),
+    chain(Nishio, dynamic::nishio),
+    chain(CellChains, multiple::find),
+    chain(DynamicContradiction, dynamic::find),
 ];
 
 /// Goes down the table, step after step, for one puzzle.
+#[derive(Default)]
 pub struct Ladder {
+    workspace: Workspace,
+    graph_age: Age,
     /// For each family, the age of the board when it last found nothing.
     searched: [Age; FAMILIES.len()],
     /// No step is left that rates below this.
@@ -69,8 +98,10 @@ pub struct Ladder {
 }
 
 impl Ladder {
-    pub fn new() -> Self {
-        Self { searched: [0; _], floor: Rating(0) }
+    /// Gets ready for a board that has just been loaded.
+    pub fn reset(&mut self) {
+        self.graph_age = 0;
+        self.searched.fill(0);
     }
 
     /// Leaves in `sweep` the steps to take next, and returns the first of them.
@@ -98,7 +129,15 @@ impl Ladder {
                 _ => age = board.refresh(),
             }
             sweep.since = *searched;
-            (family.find)(board, sweep)?;
+            match family.find {
+                Find::Pattern(find) => find(board, sweep)?,
+                Find::Chain(find) => {
+                    if std::mem::replace(&mut self.graph_age, age) != age {
+                        sweep.spend(self.workspace.graph.build(board), board)?;
+                    }
+                    find(board, sweep, &mut self.workspace)?;
+                }
+            }
             match sweep.best {
                 Some((rating, _)) if rating > ceiling => {
                     self.floor = rating;

@@ -10,9 +10,8 @@ pub fn naked<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
     let technique =
         [Technique::NakedPair, Technique::NakedTriplet, Technique::NakedQuad][COUNT - 2];
     let layout = board.layout;
-    let mut marks = [0; MAX_SIZE];
     for unit in board.units_since(sweep.since, 2 * COUNT - 1) {
-        marks.iter_mut().zip(layout.cells(unit)).for_each(|(mark, cell)| *mark = board.marks[cell]);
+        let marks = board.marks_in(unit);
         let work = locked_sets(&marks[..layout.size], COUNT, |positions, values| {
             let places = ones(values).fold(0, |all, value| all | board.places_of(unit, value));
             let removals = layout.cells_at(unit, places & !positions).map(|cell| (cell, values));

@@ -1,0 +1,119 @@
+//! Plain chains and cycles.
+//!
+//! Each starts from a false node at a strong link, and reaches a true one, so one of the two is
+//! true. Whatever has a weak link to both is false: that is a chain. If the two also have a weak
+//! link to each other, it is a cycle, which is shorter by the two statements of the loser.
+
+use super::prelude::*;
+use crate::logic::Link;
+
+const KINDS: [(Links, Technique, Option<Technique>); 3] = [
+    (Links::OneValue, Technique::XCycle, Some(Technique::XChain)),
+    (Links::PairCells, Technique::YCycle, None),
+    (Links::All, Technique::Cycle, Some(Technique::Chain)),
+];
+
+pub fn find(
+    board: &Board,
+    sweep: &mut Sweep,
+    Workspace { graph, waves, .. }: &mut Workspace,
+) -> Flow {
+    for (links, cycle, chain) in KINDS {
+        if !sweep.wants(cycle.base()) {
+            break;
+        }
+        waves.find_linked(graph, links);
+        for block in (0..waves.linked.len()).step_by(Waves::BLOCK) {
+            // The history holds the starts that have a weak link to each node, then those in each group.
+            let starts = block..waves.linked.len().min(block + Waves::BLOCK);
+            waves.clear(graph);
+            for (bit, start) in starts.clone().enumerate() {
+                waves.assume(graph, links, waves.linked[start], 1 << bit);
+            }
+            let mut neighbours = std::mem::take(&mut waves.history);
+            neighbours
+                .extend((0..graph.nodes.len()).map(|node| waves.excluders(graph, links, node)));
+            waves.clear(graph);
+            starts.enumerate().for_each(|(bit, start)| waves.off[waves.linked[start]] = 1 << bit);
+
+            for statements in (2..).step_by(2) {
+                let cycle = cycle.with_statements(statements);
+                sweep.spend(Waves::work(graph, links), board)?;
+                if !sweep.wants(cycle.0) || !waves.strong_wave(graph, links) {
+                    break;
+                }
+                for &end in &waves.linked {
+                    for bit in wide_ones(waves.on[end] & neighbours[end]) {
+                        offer_cycle(
+                            board,
+                            sweep,
+                            graph,
+                            links,
+                            cycle,
+                            waves.linked[block + bit],
+                            end,
+                        );
+                    }
+                }
+                waves.weak_wave(graph, links);
+                let Some(chain) = chain else { continue };
+                for (node, (off, near)) in waves.off.iter().zip(&neighbours).enumerate() {
+                    if off & near != 0 && waves.excluders(graph, links, node) & near != 0 {
+                        offer_chain(
+                            board,
+                            sweep,
+                            graph,
+                            links,
+                            chain.with_statements(statements + 2),
+                            node,
+                        );
+                    }
+                }
+            }
+            waves.history = neighbours;
+        }
+    }
+    Continue(())
+}
+
+fn offer_chain(
+    board: &Board,
+    sweep: &mut Sweep,
+    graph: &Graph,
+    links: Links,
+    step: (Rating, Technique),
+    node: usize,
+) {
+    sweep.prove(board, step, graph.effect(Claim::off(node)), |why| {
+        let mut trace = Trace::default();
+        trace.follow(graph, Claim::on(node), links, false);
+        trace.explain(graph, why, &[Claim::off(node)])
+    });
+}
+
+fn offer_cycle(
+    board: &Board,
+    sweep: &mut Sweep,
+    graph: &Graph,
+    links: Links,
+    step: (Rating, Technique),
+    start: usize,
+    end: usize,
+) {
+    let shared = graph.groups(start, Links::OneValue).zip(graph.groups(end, Links::OneValue));
+    let shared =
+        shared.filter(|(one, other)| one == other).flat_map(|(group, _)| graph.members(group));
+    let losers = shared.filter(|&node| node != start && node != end).map(|node| graph.nodes[node]);
+    sweep.remove(board, step, losers.map(|node| (node.cell.into(), 1 << node.value)), |why| {
+        let mut trace = Trace::default();
+        trace.follow(graph, Claim::off(start), links, false);
+        let chain = trace.explain(graph, why, &[Claim::on(end)]);
+        let [from, to] = [Claim::on(end), Claim::off(start)].map(|claim| graph.statement(claim));
+        why.grounds.links.push(Link { from, to });
+        let cells = why.cells([to, from].map(|end| end.candidate.cell));
+        format!(
+            "{chain}. One of {cells} is {} either way",
+            why.value(graph.nodes[end].value.into())
+        )
+    });
+}
