@@ -14,7 +14,7 @@ mod observer;
 mod tests;
 mod watch;
 
-use std::{ops::ControlFlow, time::Duration};
+use std::{ops::ControlFlow, sync::LazyLock, time::Duration};
 
 use fearless_simd::Level;
 
@@ -27,6 +27,18 @@ pub(crate) use observer::Allowance;
 pub use observer::{CLAUSE_MEMORY, Helper, Observer, Snapshot};
 pub use watch::Watch;
 
+/// While this environment variable is set, solvers go no further than AVX2.
+pub const NO_AVX512: &str = "SUDOKU_NO_AVX512";
+
+static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = best.as_avx2().filter(|_| std::env::var_os(NO_AVX512).is_some()) {
+        return Level::Avx2(avx2);
+    }
+    best
+});
+
 /// Solves puzzles of any shape. Keep one to reuse its memory.
 pub struct Solver {
     level: Level,
@@ -36,21 +48,11 @@ pub struct Solver {
 
 impl Default for Solver {
     fn default() -> Self {
-        Self { level: Level::new(), lanes: None, learner: None }
+        Self { level: *LEVEL, lanes: None, learner: None }
     }
 }
 
 impl Solver {
-    /// A solver that leaves AVX-512 unused, to show what a processor without it would do.
-    pub fn without_avx512() -> Self {
-        let solver = Self::default();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        if let Some(avx2) = solver.level.as_avx2() {
-            return Self { level: Level::Avx2(avx2), ..solver };
-        }
-        solver
-    }
-
     /// Answers each puzzle. One that takes longer than `time_limit` is [`Verdict::TimedOut`], and
     /// so are all that remain when `observer` stops the search.
     pub fn solve(

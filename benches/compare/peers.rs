@@ -1,15 +1,25 @@
 //! Building and running the outside solvers, which live in a package of their own.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Once;
 
 use sudoku_service::grid::Grid;
 use sudoku_service::solver::{Goal, Verdict};
 
-use crate::{Timed, puzzles::pack};
+use crate::{puzzles::Packed, solving::Timed};
 
 const PACKAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers");
+
+/// The peer that is the shared library of tdoku at `path`.
+pub fn tdoku(path: &Path) -> String {
+    format!("tdoku={}", path.canonicalize().expect("tdoku's library").display())
+}
+
+pub fn name(peer: &str) -> &str {
+    peer.split_once('=').map_or(peer, |(name, _)| name)
+}
 
 /// The seconds that `peer` searched, and its verdicts. The puzzles must be of one shape.
 pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
@@ -33,8 +43,16 @@ pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
     command
         .arg(peer)
         .args([shape.rows(), shape.columns(), verdicts.len() - 1].map(|n| n.to_string()));
+    let packed = Packed::new(puzzles);
+    let (cells, masks) = (packed.puzzles().cells(), packed.puzzles().candidates());
+    command.arg(puzzles.len().to_string());
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(&pack(puzzles)).unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(&[cells, bytemuck::cast_slice(masks.unwrap_or_default())].concat())
+        .unwrap();
     let output = child.wait_with_output().unwrap().stdout;
     let (seconds, counts) = output.split_first_chunk().expect("the peer failed");
     (

@@ -1,8 +1,9 @@
 //! Times one outside solver on packed puzzles.
 //!
-//! `peers SOLVER BOX_ROWS BOX_COLUMNS WANTED < puzzles` reads one byte a cell, and looks for
-//! WANTED (1 or 2) solutions of each puzzle. It writes the seconds spent searching as a
-//! little-endian `f64`, then one byte a puzzle: the number of solutions found.
+//! `peers SOLVER BOX_ROWS BOX_COLUMNS WANTED COUNT < puzzles` reads one byte for each cell of COUNT
+//! puzzles and then, if they have pencilmarks, a `u32` for each. It looks for WANTED (1 or 2)
+//! solutions of each puzzle. It writes the seconds spent searching as a little-endian `f64`, then
+//! one byte a puzzle: the number of solutions found.
 
 use std::io::{self, Read, Write};
 use std::time::{Duration, Instant};
@@ -10,24 +11,34 @@ use std::time::{Duration, Instant};
 use rustsat::solvers::{Solve, SolverResult};
 use rustsat::types::{Clause, Lit, TernaryVal};
 
+/// Givens, and pencilmarks if there are any.
+type Puzzle<'a> = (&'a [u8], Option<&'a [u32]>);
+
 fn main() -> io::Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
-    let [rows, columns, wanted] = [1, 2, 3].map(|i| args[i].parse::<usize>().expect("a number"));
-    let mut puzzles = Vec::new();
-    io::stdin().read_to_end(&mut puzzles)?;
+    let [rows, columns, wanted, total] =
+        [1, 2, 3, 4].map(|i| args[i].parse::<usize>().expect("a number"));
+    let (mut input, cell_count) = (Vec::new(), (rows * columns).pow(2));
+    io::stdin().read_to_end(&mut input)?;
+    let (cells, masks) = input.split_at(total * cell_count);
+    let masks: Vec<u32> =
+        masks.as_chunks().0.iter().map(|&mask| u32::from_ne_bytes(mask)).collect();
+    let mut marks = masks.chunks(cell_count);
+    let puzzles: Vec<Puzzle> =
+        cells.chunks(cell_count).map(|cells| (cells, marks.next())).collect();
 
     let mut searching = Duration::ZERO;
-    let each = puzzles.chunks((rows * columns).pow(2));
-    let encoded = each.map(|puzzle| encode(puzzle, rows, columns));
-    let counts: Vec<u8> = match args[0].as_str() {
-        "sudoku" => count_with_crate(&puzzles, wanted, &mut searching),
-        "minisat" => encoded
+    let encoded = puzzles.iter().map(|&puzzle| encode(puzzle, rows, columns));
+    let counts: Vec<u8> = match args[0].split_once('=').unwrap_or((&args[0], "")) {
+        ("crate", _) => count_with_crate(cells, wanted, &mut searching),
+        ("tdoku", library) => count_with_tdoku(library, &puzzles, wanted, &mut searching),
+        ("minisat", _) => encoded
             .map(|cnf| count::<rustsat_minisat::core::Minisat>(cnf, wanted, &mut searching))
             .collect(),
-        "cadical" => encoded
+        ("cadical", _) => encoded
             .map(|cnf| count::<rustsat_cadical::CaDiCaL>(cnf, wanted, &mut searching))
             .collect(),
-        other => panic!("unknown solver {other}"),
+        (other, _) => panic!("unknown solver {other}"),
     };
     io::stdout().write_all(&searching.as_secs_f64().to_le_bytes())?;
     io::stdout().write_all(&counts)
@@ -43,6 +54,42 @@ fn count_with_crate(puzzles: &[u8], wanted: usize, searching: &mut Duration) -> 
     counts
 }
 
+fn count_with_tdoku(
+    library: &str,
+    puzzles: &[Puzzle],
+    wanted: usize,
+    searching: &mut Duration,
+) -> Vec<u8> {
+    /// Takes a puzzle, a limit, a configuration, and room for a solution and a count of guesses.
+    type Solver = unsafe extern "C" fn(*const u8, usize, u32, *mut u8, *mut usize) -> usize;
+    let symbol = |value: u8| if value == 0 { b'.' } else { b'0' + value };
+    let text = |&(cells, marks): &Puzzle| -> Vec<u8> {
+        let Some(marks) = marks else {
+            return cells.iter().copied().map(symbol).chain([0]).collect();
+        };
+        let open = marks.iter().zip(cells).flat_map(|(&mask, &given)| {
+            (1..=9).map(
+                move |v| if mask >> (v - 1) & 1 == 1 && [0, v].contains(&given) { v } else { 0 },
+            )
+        });
+        open.map(symbol).chain([0]).collect()
+    };
+    let (texts, mut solution, mut guesses) = (Vec::from_iter(puzzles.iter().map(text)), [0; 82], 0);
+    // SAFETY: the caller vouches that this is tdoku, whose header declares `Solver`. It reads one of
+    // its two notations, and writes at most 81 characters.
+    unsafe {
+        let library = libloading::Library::new(library).expect("a shared library");
+        let solve = library.get::<Solver>(b"TdokuSolverDpllTriadSimd").expect("tdoku's solver");
+        let start = Instant::now();
+        let count = |text: &Vec<u8>| {
+            solve(text.as_ptr(), wanted, 0, solution.as_mut_ptr(), &mut guesses) as u8
+        };
+        let counts = texts.iter().map(count).collect();
+        *searching = start.elapsed();
+        counts
+    }
+}
+
 struct Cnf {
     variables: u32,
     clauses: Vec<Clause>,
@@ -50,7 +97,7 @@ struct Cnf {
 
 /// The encoding that SAT solvers do best on: a variable for each candidate that survives the
 /// givens, and "at least one" plus pairwise "at most one" for each cell and each unit's value.
-fn encode(puzzle: &[u8], rows: usize, columns: usize) -> Cnf {
+fn encode((puzzle, marks): Puzzle, rows: usize, columns: usize) -> Cnf {
     let size = rows * columns;
     let groups_of = |cell: usize, value: usize| {
         let (row, column) = (cell / size, cell % size);
@@ -58,15 +105,21 @@ fn encode(puzzle: &[u8], rows: usize, columns: usize) -> Cnf {
         let [row, column, block] = units.map(|unit| (size + unit) * size + value);
         [cell, row, column, block]
     };
+    let is_marked =
+        |cell: usize, value: usize| marks.is_none_or(|marks| marks[cell] >> value & 1 == 1);
     let mut givens = vec![0; 4 * size * size];
     for (cell, &value) in puzzle.iter().enumerate().filter(|&(_, &value)| value != 0) {
-        groups_of(cell, usize::from(value) - 1).iter().for_each(|&group| givens[group] += 1);
+        // A given that its marks rule out counts as repeated.
+        let times = if is_marked(cell, usize::from(value) - 1) { 1 } else { 2 };
+        groups_of(cell, usize::from(value) - 1).iter().for_each(|&group| givens[group] += times);
     }
     let mut members = vec![Vec::new(); givens.len()];
     let mut variables = 0;
     for candidate in 0..size.pow(3) {
         let groups = groups_of(candidate / size, candidate % size);
-        if groups.iter().all(|&group| givens[group] == 0) {
+        if is_marked(candidate / size, candidate % size)
+            && groups.iter().all(|&group| givens[group] == 0)
+        {
             groups.iter().for_each(|&group| members[group].push(Lit::positive(variables)));
             variables += 1;
         }
