@@ -67,6 +67,18 @@ impl std::ops::Add for Stats {
     }
 }
 
+impl std::ops::Sub for Stats {
+    type Output = Self;
+
+    /// The work since `earlier`, or none if that is more.
+    fn sub(self, earlier: Self) -> Self {
+        Self {
+            guesses: self.guesses.saturating_sub(earlier.guesses),
+            backtracks: self.backtracks.saturating_sub(earlier.backtracks),
+        }
+    }
+}
+
 /// The answers to a batch of puzzles, in its order.
 #[derive(Clone, Debug)]
 pub struct Answers {

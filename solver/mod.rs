@@ -7,11 +7,17 @@
 mod answers;
 mod batch;
 pub(crate) mod bits;
+mod count;
 pub(crate) mod lanes;
 mod learning;
+mod list;
 mod observer;
+mod possible;
+mod survey;
 #[cfg(test)]
 mod tests;
+mod twins;
+mod walk;
 mod watch;
 
 use std::{ops::ControlFlow, sync::LazyLock, time::Duration};
@@ -21,10 +27,12 @@ use fearless_simd::Level;
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
 use batch::Batch;
+pub use count::{Count, Counted, Ending, TABLE_MEMORY, count};
 use lanes::{Feed, Lanes};
 pub use learning::{Assumption, Outcome, Series};
 pub(crate) use observer::Allowance;
 pub use observer::{CLAUSE_MEMORY, Helper, Observer, Snapshot};
+pub use possible::PossibleValues;
 pub use watch::Watch;
 
 /// While this environment variable is set, solvers go no further than AVX2.
@@ -130,9 +138,7 @@ impl Solver {
         guess_limit: u64,
         feed: &mut dyn Feed,
     ) -> (ControlFlow<()>, Stats) {
-        self.lanes.take_if(|lanes| lanes.shape() != shape);
-        let lanes = self.lanes.get_or_insert_with(|| Box::new(Lanes::new(self.level, shape)));
-        lanes.run(guess_limit, feed)
+        Lanes::kept_in(&mut self.lanes, self.level, shape).run(guess_limit, feed)
     }
 }
 

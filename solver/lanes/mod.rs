@@ -113,8 +113,10 @@ impl Lanes {
         }
     }
 
-    pub fn shape(&self) -> Shape {
-        self.shape
+    /// The lanes in `place`, which are made afresh if they are for another shape.
+    pub fn kept_in(place: &mut Option<Box<Self>>, level: Level, shape: Shape) -> &mut Self {
+        place.take_if(|lanes| lanes.shape != shape);
+        place.get_or_insert_with(|| Box::new(Self::new(level, shape)))
     }
 
     /// Runs the searches of `feed`, each for up to `guess_limit` guesses. Says whether the feed stopped

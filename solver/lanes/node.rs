@@ -160,7 +160,7 @@ impl Node {
     }
 
     #[inline(always)]
-    fn cell_count(&self) -> usize {
+    pub fn cell_count(&self) -> usize {
         usize::from(self.size).pow(2)
     }
 

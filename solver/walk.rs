@@ -1,0 +1,323 @@
+//! Visiting each solution once, in bounded memory, with both engines.
+//!
+//! What is left to search is a pile of disjoint branches. The lanes run through them for as long as
+//! they turn up solutions. A branch on which they get nowhere goes to the learner, which either
+//! refutes it or finds a solution. The guesses `a, b, c` that led there then leave the branches
+//! `a, b, not c` and `a, not b` and `not a`. So no clause has to forbid a solution, and all that the
+//! learner has learned holds for the whole puzzle.
+
+use std::cell::LazyCell;
+use std::ops::ControlFlow;
+
+use super::bits::ones;
+use super::lanes::{End, Feed, Lanes, Node};
+use super::{Assumption, Observer, Outcome, Series, Snapshot, Solver, Stats, Watch};
+use crate::grid::{Grid, Shape};
+
+/// The lanes stop after this many guesses with no solution.
+const PATIENCE: u64 = 2000;
+/// A solution buys back this many. The learner would have taken about as long to find it.
+const GUESSES_PER_SOLUTION: u64 = 100;
+/// While the pile takes more bytes than this, only the learner works on it, which adds little.
+const PILE_MEMORY: usize = 256 << 10;
+
+/// What hears of a walk.
+pub trait Visitor: Observer {
+    /// Gets each solution once. `write` copies out its cells.
+    fn visit(&mut self, write: &dyn Fn(&mut [u8]));
+
+    /// Whether the walk should return, as soon as that wastes no work.
+    fn wants_pile(&self) -> bool {
+        false
+    }
+
+    /// The bytes that the pile may take, if not the usual.
+    fn pile_memory(&self) -> Option<usize> {
+        None
+    }
+}
+
+/// The branches that are yet to be searched, with the next one last.
+#[derive(Clone)]
+pub struct Pile(Vec<Branch>);
+
+#[derive(Clone)]
+struct Branch {
+    masks: Vec<u32>,
+    /// If there are any, the solution that they lead to is not part of this branch.
+    guesses: Vec<Assumption>,
+    is_for_learner: bool,
+}
+
+/// The engines, set up for one puzzle.
+pub struct Walker<'a> {
+    lanes: &'a mut Lanes,
+    lanes_work: Stats,
+    /// Most walks never need it.
+    learner: LazyCell<Series<'a>, Box<dyn FnOnce() -> Series<'a> + 'a>>,
+    learner_work: Stats,
+    root: &'a [u32],
+}
+
+/// Each cell's candidates, less the values that are settled in its units.
+pub fn candidates_of(puzzle: &Grid) -> Vec<u32> {
+    let shape = puzzle.shape();
+    let all = shape.all_values();
+    let mut masks = puzzle.candidates().map_or_else(|| vec![all; shape.cell_count()], Vec::from);
+    for (mask, &given) in masks.iter_mut().zip(puzzle.cells()) {
+        *mask &= if given == 0 { all } else { 1 << (given - 1) };
+    }
+    narrow(shape, &mut masks);
+    masks
+}
+
+/// Takes each settled cell's value from the other cells of its units.
+pub fn narrow(shape: Shape, masks: &mut [u32]) {
+    let mut open: Vec<_> = (0..masks.len()).map(|cell| (cell, shape.units_of(cell))).collect();
+    let mut settled = [[0; u32::BITS as usize]; 3];
+    loop {
+        let before = open.len();
+        open.retain(|&(cell, units)| {
+            masks[cell] &= !(0..3).fold(0, |used, kind| used | settled[kind][units[kind]]);
+            let is_settled = masks[cell].is_power_of_two();
+            if is_settled {
+                (0..3).for_each(|kind| settled[kind][units[kind]] |= masks[cell]);
+            }
+            !is_settled
+        });
+        if open.len() == before {
+            return;
+        }
+    }
+}
+
+fn assume(masks: &mut [u32], claim: Assumption) {
+    match claim {
+        Assumption::Has { cell, value } => masks[cell] &= 1 << (value - 1),
+        Assumption::Lacks { cell, value } => masks[cell] &= !(1 << (value - 1)),
+    }
+}
+
+impl Branch {
+    fn new(masks: Vec<u32>) -> Self {
+        Self { masks, guesses: Vec::new(), is_for_learner: false }
+    }
+
+    /// The part that follows the first `depth` guesses, and not the next.
+    fn turning_off_at(&self, depth: usize) -> Vec<u32> {
+        let mut masks = self.masks.clone();
+        self.guesses[..depth].iter().for_each(|&guess| assume(&mut masks, guess));
+        assume(&mut masks, !self.guesses[depth]);
+        masks
+    }
+}
+
+impl Pile {
+    /// All the solutions within `masks`.
+    pub fn new(masks: Vec<u32>) -> Self {
+        Self(vec![Branch::new(masks)])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Takes away about half, if there is more than one branch.
+    pub fn split_off(&mut self) -> Option<Self> {
+        if let [only] = &mut self.0[..]
+            && only.guesses.len() > 1
+        {
+            let other = Self::new(only.turning_off_at(0));
+            assume(&mut only.masks, only.guesses.remove(0));
+            return Some(other);
+        }
+        // Neighbours are of much the same size.
+        let mut places = 0..;
+        let every_other = self.0.extract_if(.., |_| places.next().is_some_and(|n| n % 2 == 1));
+        Some(Self(every_other.collect())).filter(|other| !other.is_empty())
+    }
+
+    fn pop(&mut self) -> Option<Vec<u32>> {
+        let mut top = self.0.pop()?;
+        let Some(depth) = top.guesses.len().checked_sub(1) else { return Some(top.masks) };
+        let masks = top.turning_off_at(depth);
+        top.guesses.pop();
+        self.0.extend((depth > 0).then_some(top));
+        Some(masks)
+    }
+
+    fn hand_to_learner(&mut self, masks: Vec<u32>) {
+        self.0.push(Branch { is_for_learner: true, ..Branch::new(masks) });
+    }
+
+    fn is_for_learner(&self) -> bool {
+        self.0.last().is_some_and(|top| top.is_for_learner)
+    }
+
+    fn bytes(&self) -> usize {
+        let bytes = |branch: &Branch| size_of_val(&*branch.masks) + size_of_val(&*branch.guesses);
+        self.0.iter().map(bytes).sum()
+    }
+}
+
+impl<'a> Walker<'a> {
+    /// `root` must hold every branch that is walked, and no less than `puzzle` allows.
+    pub fn new(solver: &'a mut Solver, puzzle: &'a Grid, root: &'a [u32]) -> Self {
+        let Solver { level, lanes, learner } = solver;
+        let start: Box<dyn FnOnce() -> _> =
+            Box::new(|| Series::new(learner.get_or_insert_default(), *level, puzzle.as_puzzles()));
+        Self {
+            lanes: Lanes::kept_in(lanes, *level, puzzle.shape()),
+            lanes_work: Stats::default(),
+            learner: LazyCell::new(start),
+            learner_work: Stats::default(),
+            root,
+        }
+    }
+
+    pub fn work(&self) -> Stats {
+        self.lanes_work + self.learner_work
+    }
+
+    /// Searches until the pile is empty, or `visitor` wants it or breaks. Each solution has then
+    /// either been visited or is still in the pile.
+    pub fn walk(&mut self, pile: &mut Pile, visitor: &mut dyn Visitor) -> ControlFlow<()> {
+        while !pile.is_empty() {
+            if pile.is_for_learner() || pile.bytes() > visitor.pile_memory().unwrap_or(PILE_MEMORY)
+            {
+                self.ask_learner(pile, visitor)?;
+            } else {
+                self.run_lanes(pile, visitor)?;
+            }
+            if visitor.wants_pile() {
+                break;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn run_lanes(&mut self, pile: &mut Pile, visitor: &mut dyn Visitor) -> ControlFlow<()> {
+        let mut run = Run {
+            pile,
+            visitor,
+            earlier_work: self.work(),
+            searches: Vec::new(),
+            started: 0,
+            guesses: 0,
+            stop_at: PATIENCE,
+            flow: ControlFlow::Continue(()),
+        };
+        self.lanes_work = self.lanes_work + self.lanes.run(u64::MAX, &mut run).1;
+        run.searches.into_iter().rev().for_each(|search| run.pile.hand_to_learner(search.masks));
+        run.flow
+    }
+
+    fn ask_learner(&mut self, pile: &mut Pile, visitor: &mut dyn Visitor) -> ControlFlow<()> {
+        let Some(masks) = pile.pop() else { return ControlFlow::Continue(()) };
+        let mut watch = Watch::new(None, visitor);
+        watch.stats = self.lanes_work;
+        let outcome = self.learner.solve(&differences(self.root, &masks), None, &mut watch);
+        self.learner_work = self.learner.stats();
+        match outcome {
+            Outcome::Solved(cells) => {
+                visitor.visit(&|out| out.copy_from_slice(&cells));
+                let rest = Branch { guesses: self.learner.guesses(), ..Branch::new(masks) };
+                pile.0.extend((!rest.guesses.is_empty()).then_some(rest));
+            }
+            Outcome::Refuted(_) => {}
+            Outcome::OverBudget | Outcome::Stopped => {
+                pile.hand_to_learner(masks);
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// The claims that narrow `root` to `masks`. Placements come first, and imply most of the rest.
+fn differences(root: &[u32], masks: &[u32]) -> Vec<Assumption> {
+    let (mut placed, mut removed) = (Vec::new(), Vec::new());
+    for (cell, (&before, &after)) in root.iter().zip(masks).enumerate() {
+        if after != before && after.is_power_of_two() {
+            placed.push(Assumption::Has { cell, value: after.ilog2() as u8 + 1 });
+        } else {
+            let lacks = |bit| Assumption::Lacks { cell, value: bit as u8 + 1 };
+            removed.extend(ones(before & !after).map(lacks));
+        }
+    }
+    [placed, removed].concat()
+}
+
+/// One run of the lanes.
+struct Run<'a> {
+    pile: &'a mut Pile,
+    visitor: &'a mut dyn Visitor,
+    earlier_work: Stats,
+    /// Those under way that have found no solution, oldest first.
+    searches: Vec<Search>,
+    started: usize,
+    guesses: u64,
+    /// The number of guesses at which patience runs out.
+    stop_at: u64,
+    flow: ControlFlow<()>,
+}
+
+struct Search {
+    tag: usize,
+    masks: Vec<u32>,
+}
+
+impl Run<'_> {
+    /// Such a search goes to the learner whole, which is cheaper than in pieces.
+    fn is_stuck(&self, tag: usize) -> bool {
+        self.guesses > self.stop_at && self.searches.iter().any(|search| search.tag == tag)
+    }
+
+    fn forget(&mut self, tag: usize) {
+        self.searches.retain(|search| search.tag != tag);
+    }
+}
+
+impl Feed for Run<'_> {
+    fn start(&mut self, node: &mut Node) -> Option<usize> {
+        if self.pile.is_for_learner() {
+            return None;
+        }
+        let masks = self.pile.pop()?;
+        node.set_masks(&masks);
+        self.started += 1;
+        self.searches.push(Search { tag: self.started, masks });
+        Some(self.started)
+    }
+
+    fn solution(&mut self, tag: usize, node: &Node) -> ControlFlow<()> {
+        self.forget(tag);
+        self.stop_at = (self.stop_at + GUESSES_PER_SOLUTION).min(self.guesses + PATIENCE);
+        self.visitor.visit(&|cells| node.write_values(cells));
+        ControlFlow::Continue(())
+    }
+
+    fn leave(&mut self, tag: usize, branch: &Node) {
+        if !self.is_stuck(tag) {
+            let mut masks = vec![0; branch.cell_count()];
+            branch.add_to_masks(&mut masks);
+            self.pile.0.push(Branch::new(masks));
+        }
+    }
+
+    fn end(&mut self, tag: usize, end: End) {
+        if end != End::Unfinished || !self.is_stuck(tag) {
+            self.forget(tag);
+        }
+    }
+
+    fn observe(&mut self, work: Stats, _: usize, node: &Node) -> ControlFlow<()> {
+        let (stats, partial_grid) = (self.earlier_work + work, &|| node.partial_grid());
+        self.flow = self.visitor.observe(&Snapshot { stats, solution: None, partial_grid });
+        self.guesses = work.guesses;
+        if self.guesses > self.stop_at || self.visitor.wants_pile() {
+            return ControlFlow::Break(());
+        }
+        self.flow
+    }
+}
