@@ -56,8 +56,12 @@ impl Streams {
         self.submitted += 1;
         let order = |(shape, cells): &(sudoku_service::grid::Shape, bytes::Bytes)| {
             let (size, box_shape) = (shape.size() as u32, Some((*shape).into()));
-            let request =
-                SolveBatchRequest { size, box_shape, puzzles: cells.clone(), ..self.options };
+            let request = SolveBatchRequest {
+                size,
+                box_shape,
+                puzzles: cells.clone(),
+                ..self.options.clone()
+            };
             let (reply, promise) = oneshot::channel();
             _ = queue.send(Order { request, reply });
             promise

@@ -5,7 +5,7 @@ use std::{fmt::Display, time::Duration};
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::grid::{self, GridError, Puzzles, Shape, ShapeError};
+use crate::grid::{self, Shape, ShapeError};
 
 /// The most bytes in `Grid.text`.
 pub const TEXT_LIMIT: usize = 64 << 10;
@@ -26,22 +26,10 @@ pub fn duration(field: &str, message: prost_types::Duration) -> Result<Duration,
     }
 }
 
-/// The puzzles of a batch request.
-pub fn batch_puzzles(request: &super::SolveBatchRequest) -> Result<Puzzles<'_>, Status> {
+/// The shape of a batch request's puzzles.
+pub fn batch_shape(request: &super::SolveBatchRequest) -> Result<Shape, Status> {
     let wanted = shape("box_shape", request.box_shape)?;
-    let shape = sized(request.size as usize, wanted, "size", "box_shape")?;
-    if request.puzzles.len() > BATCH_BYTES_LIMIT {
-        return Err(bad_request("puzzles", "is over 1 MiB; send more, smaller requests"));
-    }
-    Puzzles::new(shape, &request.puzzles).map_err(|error| {
-        let puzzle = match error {
-            GridError::Value { puzzle, .. } | GridError::Mask { puzzle, .. } => puzzle,
-            GridError::CellCount { .. } | GridError::MaskCount { .. } => {
-                request.puzzles.len() / shape.cell_count()
-            }
-        };
-        bad_request("puzzles", format!("puzzle {puzzle}: {error}"))
-    })
+    sized(request.size as usize, wanted, "size", "box_shape")
 }
 
 /// An empty message counts as none, since some languages cannot tell them apart.

@@ -5,12 +5,20 @@ mod convert;
 mod puzzle;
 
 pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};
-pub(crate) use convert::{bad_request, batch_puzzles, duration};
+pub(crate) use convert::{bad_request, batch_shape, duration};
 pub use generated::*;
 pub(crate) use puzzle::Puzzle;
 
 /// The schema and its imports, as an encoded `FileDescriptorSet`.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// One RPC of the service.
+pub(crate) struct Method {
+    pub name: &'static str,
+    pub takes_stream: bool,
+}
+
+pub(crate) const METHODS: &[Method] = include!(concat!(env!("OUT_DIR"), "/methods.rs"));
 
 #[allow(missing_docs, clippy::large_enum_variant, clippy::doc_overindented_list_items)]
 mod generated {

@@ -3,18 +3,20 @@
 use std::{num::NonZero, thread::available_parallelism, time::Duration};
 
 use axum::body::{Body, Bytes};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use futures_util::TryStreamExt;
 use tonic::Status;
 
-use super::outbox::left_idle;
 use crate::proto::{bad_request, duration};
+
+const SHARED_BUDGET: usize = 192 << 20;
+const BUDGET_PER_THREAD: usize = 32 << 20;
 
 /// What the service allows its callers. The defaults are those of `sudoku-server`.
 #[derive(Clone, Debug)]
 pub struct Limits {
     /// Searches that compute at once.
     pub threads: NonZero<u16>,
-    /// Calls that run or wait at once. More get `RESOURCE_EXHAUSTED`.
+    /// Calls that have work at once, running or waiting. More get `RESOURCE_EXHAUSTED`.
     pub max_calls: NonZero<u16>,
     /// The time limit of a call that has neither a `time_limit` nor a deadline.
     pub default_time_limit: Duration,
@@ -46,14 +48,24 @@ impl Limits {
 
     /// A whole request, which must come within the idle timeout and fit in `bytes`.
     pub(super) async fn receive(&self, body: Body, bytes: usize) -> Result<Bytes, Status> {
-        match tokio::time::timeout(self.idle_timeout, Limited::new(body, bytes).collect()).await {
-            Ok(Ok(body)) => Ok(body.to_bytes()),
-            Ok(Err(error)) if error.is::<LengthLimitError>() => {
-                Err(Status::out_of_range(format!("the request is over {} KiB", bytes >> 10)))
+        let whole = async {
+            let (mut chunks, mut whole) = (body.into_data_stream(), Vec::new());
+            while let Some(chunk) = chunks.try_next().await.map_err(broken_off)? {
+                if whole.len() + chunk.len() > bytes {
+                    let message = format!("the request is over {} KiB", bytes >> 10);
+                    return Err(Status::out_of_range(message));
+                }
+                whole.extend_from_slice(&chunk);
             }
-            Ok(Err(error)) => Err(Status::from_error(error)),
-            Err(_) => Err(left_idle("idle", self.idle_timeout)),
-        }
+            Ok(whole.into())
+        };
+        let late = |_| Err(left_idle("idle", self.idle_timeout));
+        tokio::time::timeout(self.idle_timeout, whole).await.unwrap_or_else(late)
+    }
+
+    /// The bytes that connections, calls and their workers may hold in all.
+    pub(super) fn memory_budget(&self) -> usize {
+        SHARED_BUDGET + BUDGET_PER_THREAD * usize::from(self.threads.get())
     }
 
     /// The time that a request gets for each puzzle.
@@ -73,4 +85,14 @@ impl Limits {
             Some(limit) => Ok(limit),
         }
     }
+}
+
+fn broken_off(error: axum::Error) -> Status {
+    Status::cancelled(format!("the request broke off: {error}"))
+}
+
+/// `ABORTED`, for a stream that was left `how` ("idle" or "unread") for `timeout`.
+pub(super) fn left_idle(how: &str, timeout: Duration) -> Status {
+    let timeout = humantime::format_duration(timeout);
+    Status::aborted(format!("the stream was left {how} for {timeout}"))
 }

@@ -2,14 +2,13 @@
 
 use std::io::{self, BufWriter, Stderr, Write};
 use std::num::NonZero;
-use std::{fs, path::PathBuf, process::ExitCode, time::Duration};
+use std::{env, path::PathBuf, process::ExitCode, time::Duration};
 
 use anyhow::{Context, ensure};
-use clap::{Parser, ValueEnum};
-use sudoku_service::server::{Limits, Listening, Service};
-use tonic::transport::{Certificate, Identity, ServerTlsConfig};
+use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum};
+use sudoku_service::server::{Limits, Listening, Service, Tls};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
-use tracing_subscriber::EnvFilter;
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
 /// Serves the Sudoku gRPC service, with health, reflection, /metrics and a page on the same port.
 #[derive(Parser)]
@@ -21,13 +20,13 @@ struct Flags {
     /// Searches that compute at once
     #[arg(long, env = "SUDOKU_THREADS", value_name = "N", default_value_t = Limits::default().threads)]
     threads: NonZero<u16>,
-    /// Calls that run or wait at once; more get RESOURCE_EXHAUSTED
+    /// Calls that have work at once; more get RESOURCE_EXHAUSTED
     #[arg(long, env = "SUDOKU_MAX_CALLS", value_name = "N", default_value_t = Limits::default().max_calls)]
     max_calls: NonZero<u16>,
-    /// Time limit of a call that sets neither a time limit nor a deadline
-    #[arg(long, env = "SUDOKU_DEFAULT_TIME_LIMIT", value_name = "TIME", value_parser = positive,
-        default_value = shown(Limits::default().default_time_limit))]
-    default_time_limit: Duration,
+    /// Time limit of a call that sets neither a time limit nor a deadline [default: 1m, or
+    /// --max-time-limit if that is less]
+    #[arg(long, env = "SUDOKU_DEFAULT_TIME_LIMIT", value_name = "TIME", value_parser = positive)]
+    default_time_limit: Option<Duration>,
     /// The longest that one puzzle is searched
     #[arg(long, env = "SUDOKU_MAX_TIME_LIMIT", value_name = "TIME", value_parser = positive,
         default_value = shown(Limits::default().max_time_limit))]
@@ -56,11 +55,11 @@ struct Flags {
     /// Let pages from this web origin call; repeat it, or separate with commas
     #[arg(long, env = "SUDOKU_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
     allow_origin: Vec<String>,
-    /// Serve neither the page at / nor its route /v1/solve
+    /// Serve neither the page at / nor the JSON routes under /v1
     #[arg(long, env = "SUDOKU_NO_PAGE", value_parser = clap::builder::BoolishValueParser::new())]
     no_page: bool,
-    /// What to log: a level, or tracing-subscriber directives
-    #[arg(long, env = "SUDOKU_LOG", value_name = "FILTER", default_value = "info")]
+    /// What to log: a level, or directives such as warn,h2=debug
+    #[arg(long, env = "SUDOKU_LOG", value_name = "FILTER", value_parser = log_filter, default_value = "info")]
     log: String,
     /// How to write the log to standard error
     #[arg(long, env = "SUDOKU_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
@@ -83,8 +82,32 @@ fn positive(text: &str) -> anyhow::Result<Duration> {
     Ok(duration)
 }
 
+/// An empty variable counts as unset, since that is what a template with no value leaves.
+fn parse_flags() -> Flags {
+    let is_empty = |variable| env::var_os(variable).is_some_and(|value| value.is_empty());
+    let command = Flags::command().mut_args(|flag| {
+        if flag.get_env().map(ToOwned::to_owned).is_some_and(is_empty) {
+            flag.env(None)
+        } else {
+            flag
+        }
+    });
+    Flags::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+/// tracing-subscriber takes any unknown word for the name of a module, and then logs nothing.
+fn log_filter(text: &str) -> anyhow::Result<String> {
+    let text = if text.eq_ignore_ascii_case("warning") { "warn" } else { text };
+    for word in text.split(',').filter(|directive| !directive.contains('=')) {
+        let hint = "is not a level: use off, error, warn, info, debug, trace, or MODULE=LEVEL";
+        ensure!(word.parse::<LevelFilter>().is_ok() && !word.is_empty(), "{word:?} {hint}");
+    }
+    EnvFilter::try_new(text)?;
+    Ok(text.to_owned())
+}
+
 fn main() -> ExitCode {
-    match run(Flags::parse()) {
+    match run(parse_flags()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("sudoku-server: {error:#}");
@@ -94,8 +117,17 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: Flags) -> anyhow::Result<()> {
-    let _flush_log = start_logging(&flags)?;
-    let Flags { threads, max_calls, default_time_limit, max_time_limit, idle_timeout, .. } = flags;
+    let _flush_log = start_logging(&flags);
+    let Flags { threads, max_calls, max_time_limit, idle_timeout, .. } = flags;
+    if let Some(limit) = flags.default_time_limit {
+        let (default, cap) = (shown(limit), shown(max_time_limit));
+        let cause = format!("--default-time-limit {default} is above --max-time-limit {cap}");
+        ensure!(limit <= max_time_limit, cause);
+    }
+    let default_time_limit =
+        flags.default_time_limit.unwrap_or(Limits::default().default_time_limit);
+    // The memory budget bounds the connections, at several times the usual soft limit.
+    _ = rlimit::increase_nofile_limit(u64::MAX);
     let service = Service::new(Limits {
         threads,
         max_calls,
@@ -103,8 +135,11 @@ fn run(flags: Flags) -> anyhow::Result<()> {
         max_time_limit,
         idle_timeout,
     });
+    let identity = flags.tls_cert.as_deref().zip(flags.tls_key.as_deref());
+    let tls =
+        identity.map(|(cert, key)| Tls::from_files(cert, key, flags.tls_client_ca.as_deref()));
     let options = Listening {
-        tls: tls(&flags)?,
+        tls: tls.transpose()?,
         allowed_origins: flags.allow_origin,
         page: !flags.no_page,
         keepalive: flags.keepalive,
@@ -116,16 +151,6 @@ fn run(flags: Flags) -> anyhow::Result<()> {
         let listener = listener.with_context(|| format!("cannot listen on {}", flags.listen))?;
         service.serve(listener, options, shutdown_signal()?).await
     })
-}
-
-fn tls(flags: &Flags) -> anyhow::Result<Option<ServerTlsConfig>> {
-    let read = |path: &PathBuf| fs::read(path).with_context(|| format!("cannot read {path:?}"));
-    let (Some(cert), Some(key)) = (&flags.tls_cert, &flags.tls_key) else { return Ok(None) };
-    let tls = ServerTlsConfig::new().identity(Identity::from_pem(read(cert)?, read(key)?));
-    Ok(Some(match &flags.tls_client_ca {
-        Some(authority) => tls.client_ca_root(Certificate::from_pem(read(authority)?)),
-        None => tls,
-    }))
 }
 
 /// Listens from now on, so that a signal just after the start is not missed.
@@ -148,8 +173,8 @@ fn shutdown_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 /// The log is written by a thread of its own, which drops lines sooner than hold up a call.
-fn start_logging(flags: &Flags) -> anyhow::Result<WorkerGuard> {
-    let filter = EnvFilter::try_new(&flags.log).context("invalid --log")?;
+fn start_logging(flags: &Flags) -> WorkerGuard {
+    let filter = EnvFilter::new(&flags.log);
     let lines = NonBlockingBuilder::default().buffered_lines_limit(16_384);
     let (writer, guard) = lines.finish(Batched(BufWriter::new(io::stderr())));
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(writer);
@@ -158,7 +183,7 @@ fn start_logging(flags: &Flags) -> anyhow::Result<WorkerGuard> {
         LogFormat::Text => logger.init(),
         LogFormat::Json => logger.json().flatten_event(true).init(),
     }
-    Ok(guard)
+    guard
 }
 
 /// Rests after each flush, so that a busy server wakes the log's thread once for many lines.

@@ -1,10 +1,12 @@
 //! The figures behind `/metrics`.
 
-use std::time::Duration;
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
 
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{counter::Counter, family::Family, gauge::Gauge};
 use prometheus_client::{encoding::text::encode, registry::Registry};
+
+use super::{ledger::Ledger, work::Pool};
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -17,6 +19,9 @@ pub struct Metrics {
     latency: Family<Labels<1>, Histogram, fn() -> Histogram>,
     running: Gauge,
     waiting: Gauge,
+    refusals: Family<Labels<1>, Counter>,
+    held: Gauge,
+    evictions: Counter,
 }
 
 impl Default for Metrics {
@@ -29,6 +34,9 @@ impl Default for Metrics {
             latency: Family::new_with_constructor(from_25us_to_7min),
             running: Gauge::default(),
             waiting: Gauge::default(),
+            refusals: Family::default(),
+            held: Gauge::default(),
+            evictions: Counter::default(),
         };
         let registry = &mut new.registry;
         registry.register("calls", "Calls that have ended", new.calls.clone());
@@ -36,6 +44,9 @@ impl Default for Metrics {
         registry.register("call_duration_seconds", "Time from arrival to end", new.latency.clone());
         registry.register("searches_running", "Searches that are computing", new.running.clone());
         registry.register("searches_waiting", "Searches that wait for a turn", new.waiting.clone());
+        registry.register("refusals", "Requests and handshakes refused", new.refusals.clone());
+        registry.register("held_bytes", "Memory that callers are charged for", new.held.clone());
+        registry.register("evictions", "Callers dropped to free memory", new.evictions.clone());
         new
     }
 }
@@ -50,7 +61,17 @@ impl Metrics {
         self.puzzles.get_or_create(&[("verdict", verdict)]).inc_by(count);
     }
 
-    pub fn render(&self, (running, waiting): (usize, usize)) -> String {
+    /// Also logs it, since no call's line will.
+    pub fn count_refusal(&self, reason: &'static str, detail: &str) {
+        self.refusals.get_or_create(&[("reason", reason)]).inc();
+        tracing::info!(reason, ?detail, "refused");
+    }
+
+    pub fn render(&self, pool: &Pool, ledger: &Ledger) -> String {
+        let (running, waiting) = pool.turns.running_and_waiting();
+        let (held, evictions) = ledger.held_and_evicted();
+        self.held.set(held as i64);
+        self.evictions.inner().fetch_max(evictions, Relaxed);
         self.running.set(running as i64);
         self.waiting.set(waiting as i64);
         let mut text = String::new();

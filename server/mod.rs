@@ -13,21 +13,19 @@
 //! # Ok(()) }
 //! ```
 
-mod batch;
 mod call;
+mod ledger;
 mod limits;
 mod metrics;
-mod origin;
-mod outbox;
+mod net;
 mod page;
+mod rpc;
 mod service;
-mod single;
+mod shared;
 #[cfg(test)]
 mod tests;
-mod transport;
-mod turns;
-mod workers;
+mod work;
 
 pub use limits::Limits;
+pub use net::{Listening, Tls};
 pub use service::Service;
-pub use transport::Listening;

@@ -10,15 +10,21 @@ use tonic::Code;
 use crate::server::{PATIENCE, Server, wait_until};
 use crate::{calls::*, wire};
 
-const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 
 /// Whether the server closes a connection that says `greeting` and then nothing.
 pub fn is_closed_after(server: &Server, greeting: &[u8]) -> bool {
+    reply_to(server, greeting).is_some()
+}
+
+/// All that the server says to `greeting`, if it then closes the connection.
+pub fn reply_to(server: &Server, greeting: &[u8]) -> Option<Vec<u8>> {
     let mut socket = TcpStream::connect(&server.address).unwrap();
     socket.set_read_timeout(Some(PATIENCE)).unwrap();
     _ = socket.write_all(greeting);
-    let ending = socket.read_to_end(&mut Vec::new());
-    !ending.is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)
+    let mut reply = Vec::new();
+    let ending = socket.read_to_end(&mut reply);
+    (!ending.is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)).then_some(reply)
 }
 
 #[tokio::test(flavor = "multi_thread")]

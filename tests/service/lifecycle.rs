@@ -7,8 +7,9 @@ use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
 
-use crate::server::{SERVER, Server, command};
-use crate::{calls::*, program::run, puzzles::parse};
+use crate::connections::{PREFACE, reply_to};
+use crate::server::{SERVER, Server, command, wait_until};
+use crate::{calls::*, program::run, puzzles::parse, wire};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
@@ -23,18 +24,25 @@ async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
             .await
             .unwrap();
 
+    let mut bare = wire::connect(&server, 1 << 20).await;
+    wait_until(|| bare.current_max_send_streams() == 1024);
     assert_eq!(server.http("GET /healthz", &[], b"").0, 200);
     server.process.signal("TERM");
     assert_eq!(health.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
     assert_eq!(server.http("GET /healthz", &[], b"").0, 503);
-    assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap_err().code(), Code::Unavailable);
+    let late = check(&server.client(), Grid::of_text(EASY)).await;
+    assert_eq!(late.unwrap_err().code(), Code::Unavailable);
+    // A channel that waits to be greeted is not, and so goes on to another replica.
+    assert_eq!(reply_to(&server, PREFACE), Some(Vec::new()));
+    // The old connections are told to go away while their calls still run.
+    wait_until(|| bare.send_request(wire::head("Solve", &[]), true).is_err_and(|e| e.is_go_away()));
+    assert_ne!(server.metric("searches_running"), 0.0);
     assert_eq!(finish(short).await.unwrap().1.verdict(), Verdict::TimedOut);
     let status = finish(long).await.unwrap_err();
     assert_eq!(
         (status.code(), status.message()),
         (Code::Unavailable, "the server is shutting down")
     );
-    // The health watch is still open.
     assert_eq!(server.process.0.wait().unwrap().code(), Some(0));
 }
 

@@ -109,9 +109,10 @@ async fn a_stream_that_is_not_read_lets_go_of_its_thread() {
         wire::framed(&request),
     )
     .await;
-    assert_eq!(server.next_log("call")["status"], "ABORTED");
+    server.wait_for_searches(1);
     server.wait_for_searches(0);
     assert_eq!(wire::status(unread).await, Code::Aborted);
+    assert_eq!(server.next_log("call")["status"], "ABORTED");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -122,7 +123,7 @@ async fn a_slow_reader_misses_progress_but_not_the_outcome() {
         .initial_stream_window_size(100);
     let request = SolveRequest { time_limit: millis(1500), ..solve_request(endless()) };
     let events = solve(&crate::server::Client::new(channel.connect_lazy()), request).await.unwrap();
-    assert_eq!(server.next_log("call")["verdict"], "timeout");
+    wait_until(|| server.metric(r#"puzzles_total{verdict="timeout"}"#) == 1.0);
     let (progress, outcome) = finish(events).await.unwrap();
     assert!(
         progress.len() < 10 && outcome.stats.unwrap().backtracks > 0,

@@ -51,7 +51,7 @@ pub fn batch_request(puzzles: &[grid::Grid]) -> SolveBatchRequest {
         box_shape: Some(shape.into()),
         puzzles: pack(puzzles).into(),
         check_unique: true,
-        time_limit: None,
+        ..SolveBatchRequest::default()
     }
 }
 

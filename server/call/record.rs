@@ -1,31 +1,28 @@
-//! One call from arrival to end: its deadline, and its line in the log.
+//! One call's arrival and deadline, and its line in the log.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::http::Request;
-use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use tokio::time::Instant;
-use tonic::{Code, Status};
+use tokio_util::task::task_tracker::TaskTrackerToken;
+use tonic::Code;
 
-use super::metrics::Metrics;
 use crate::proto::Verdict;
+use crate::server::{metrics::Metrics, shared::Shared};
 
-/// tonic has its own timer for `grpc-timeout`, which gives `CANCELLED`. Ours must fire first, and
-/// tokio's timers tick in milliseconds.
+/// A tonic server has its own timer for `grpc-timeout`, which gives `CANCELLED`. Ours must fire
+/// first, and tokio's timers tick in milliseconds.
 const AHEAD_OF_TONIC: Duration = Duration::from_millis(1);
 
-/// When a request's headers arrived, noted before tonic starts its timer.
-#[derive(Clone, Copy)]
-pub struct Arrival(pub Instant);
-
-/// Logged and counted when the last reference to it is dropped.
-pub struct Call {
-    pub method: &'static str,
+/// Logged and counted when it is dropped.
+pub struct Record {
+    method: &'static str,
     pub arrival: Instant,
     pub deadline: Option<Instant>,
     metrics: Arc<Metrics>,
     summary: Mutex<Summary>,
+    _under_way: TaskTrackerToken,
 }
 
 #[derive(Default)]
@@ -37,38 +34,28 @@ struct Summary {
     status: Option<Code>,
 }
 
-impl Call {
-    pub fn new<B>(request: &Request<B>, metrics: Arc<Metrics>) -> Self {
-        let name = request.uri().path().rsplit('/').next();
-        let method = ["Solve", "CheckUnique", "SolveBatch"].into_iter().find(|&m| Some(m) == name);
-        let arrival = request.extensions().get().map_or_else(Instant::now, |&Arrival(at)| at);
+impl Record {
+    pub fn new<B>(method: &'static str, request: &Request<B>, shared: &Shared) -> Self {
+        let arrival = Instant::now();
         let timeout = request.headers().get("grpc-timeout").and_then(|value| value.to_str().ok());
-        let deadline =
-            timeout.and_then(parse_timeout).map(|t| arrival + t.saturating_sub(AHEAD_OF_TONIC));
+        let timeout = timeout.and_then(parse_timeout);
         Self {
-            method: method.unwrap_or("unknown"),
+            method,
             arrival,
-            deadline,
-            metrics,
+            deadline: timeout.map(|timeout| arrival + timeout.saturating_sub(AHEAD_OF_TONIC)),
+            metrics: shared.metrics.clone(),
             summary: Mutex::default(),
-        }
-    }
-
-    pub async fn before_deadline<T>(
-        &self,
-        work: impl Future<Output = Result<T, Status>>,
-    ) -> Result<T, Status> {
-        tokio::select! {
-            biased;
-            Some(()) = OptionFuture::from(self.deadline.map(tokio::time::sleep_until)) => {
-                Err(Status::deadline_exceeded("the call's deadline passed"))
-            }
-            result = work => result,
+            _under_way: shared.calls.token(),
         }
     }
 
     pub fn note_size(&self, size: usize) {
         self.summary.lock().size = Some(size);
+    }
+
+    /// For puzzles whose answer is not a verdict.
+    pub fn note_puzzles(&self, count: u64) {
+        self.summary.lock().puzzles += count;
     }
 
     pub fn note_verdicts(&self, verdict: Verdict, count: u64) {
@@ -81,11 +68,15 @@ impl Call {
 
     /// A call that never gets a status was dropped by its caller.
     pub fn note_status(&self, status: Code) {
-        self.summary.lock().status = Some(status);
+        let mut summary = self.summary.lock();
+        // The first failure is the cause of any later one.
+        if summary.status.is_none_or(|so_far| so_far == Code::Ok) {
+            summary.status = Some(status);
+        }
     }
 }
 
-impl Drop for Call {
+impl Drop for Record {
     fn drop(&mut self) {
         let Summary { size, puzzles, verdict, status } = *self.summary.get_mut();
         let (method, elapsed) = (self.method, self.arrival.elapsed());
@@ -117,6 +108,9 @@ pub fn status_name(code: Code) -> &'static str {
         Code::Cancelled => "CANCELLED",
         Code::InvalidArgument => "INVALID_ARGUMENT",
         Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::NotFound => "NOT_FOUND",
+        Code::PermissionDenied => "PERMISSION_DENIED",
+        Code::FailedPrecondition => "FAILED_PRECONDITION",
         Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
         Code::Aborted => "ABORTED",
         Code::OutOfRange => "OUT_OF_RANGE",

@@ -8,8 +8,11 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
+use tonic::Code;
 use tower_http::cors::{AllowHeaders, CorsLayer};
+
+use super::errors::bad_header;
 
 const EXPOSED: [&str; 4] =
     ["grpc-status", "grpc-message", "grpc-status-details-bin", "grpc-retry-pushback-ms"];
@@ -25,7 +28,10 @@ impl Origins {
             let hint = || format!("{origin:?} is not an origin such as https://example.com");
             let uri: Uri = origin.parse().with_context(hint)?;
             ensure!(uri.scheme().is_some() && uri.path() == "/", hint());
-            Ok(origin.trim_end_matches('/').to_ascii_lowercase().parse()?)
+            // Browsers leave out the scheme's own port.
+            let origin = origin.trim_end_matches('/').to_ascii_lowercase();
+            let own_port = if origin.starts_with("https:") { ":443" } else { ":80" };
+            Ok(origin.strip_suffix(own_port).unwrap_or(&origin).parse()?)
         };
         Ok(Self { allowed: allowed.iter().map(parse).collect::<anyhow::Result<_>>()?, is_loopback })
     }
@@ -66,5 +72,7 @@ async fn refuse_others(
     if is_allowed {
         return next.run(request).await;
     }
-    (StatusCode::FORBIDDEN, "this origin may not call; see --allow-origin\n").into_response()
+    let cause = "pages from this origin may not call; the server's --allow-origin can list it";
+    let example = "http://localhost:50051";
+    bad_header(StatusCode::FORBIDDEN, Code::PermissionDenied, "Origin", cause, example)
 }

@@ -1,6 +1,6 @@
 //! A response stream that is fed by a task of its own.
 //!
-//! hyper does not poll a stream whose caller has stopped reading, so only a separate task can
+//! A stream whose caller has stopped reading is not polled, so only a separate task can
 //! notice that, or a deadline, and let go of the search.
 
 use std::time::Duration;
@@ -10,42 +10,35 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Status, codegen::BoxStream};
 
+use crate::server::limits::left_idle;
+
 pub struct Outbox<T> {
     sender: mpsc::Sender<T>,
     idle_timeout: Duration,
 }
 
 impl<T> Outbox<T> {
+    pub async fn send(&self, message: T) -> Result<(), Status> {
+        self.send_latest(|| Some(message)).await
+    }
+
     /// Waits until the last message has been taken, then sends what `message` gives at that time.
-    pub async fn send(&self, message: impl FnOnce() -> T) -> Result<(), Status> {
-        self.room().await.map(|room| room.send(message()))
-    }
-
-    /// Waits until the last message has been taken.
-    pub async fn flush(&self) -> Result<(), Status> {
-        self.room().await.map(drop)
-    }
-
-    async fn room(&self) -> Result<mpsc::Permit<'_, T>, Status> {
+    pub async fn send_latest(&self, message: impl FnOnce() -> Option<T>) -> Result<(), Status> {
         let room = tokio::time::timeout(self.idle_timeout, self.sender.reserve()).await;
         let room = room.map_err(|_| left_idle("unread", self.idle_timeout))?;
-        room.map_err(|_| Status::cancelled("the caller has gone"))
+        let room = room.map_err(|_| Status::cancelled("the caller has gone"))?;
+        if let Some(message) = message() {
+            room.send(message);
+        }
+        Ok(())
     }
 }
 
-pub fn left_idle(how: &str, timeout: Duration) -> Status {
-    Status::aborted(format!(
-        "the stream was left {how} for {}",
-        humantime::format_duration(timeout)
-    ))
-}
-
-/// Streams what `feed` sends, then the last message or status that it returns. Dropping the
-/// stream drops `feed`.
+/// Streams what `feed` sends, then the status that it returns. Dropping the stream drops `feed`.
 pub fn stream<T, F>(idle_timeout: Duration, feed: impl FnOnce(Outbox<T>) -> F) -> BoxStream<T>
 where
     T: Send + 'static,
-    F: Future<Output = Result<Option<T>, Status>> + Send + 'static,
+    F: Future<Output = Result<(), Status>> + Send + 'static,
 {
     let (sender, messages) = mpsc::channel(1);
     let (mut end, ending) = oneshot::channel();
@@ -58,6 +51,6 @@ where
     });
     let failed = |_| Err(Status::internal("the call failed; this is a fault in the server"));
     let last = stream::once(ending)
-        .filter_map(move |last| async move { last.unwrap_or_else(failed).transpose() });
+        .filter_map(move |last| async move { last.unwrap_or_else(failed).err().map(Err) });
     Box::pin(ReceiverStream::new(messages).map(Ok).chain(last))
 }

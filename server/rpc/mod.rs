@@ -1,0 +1,42 @@
+//! The RPCs. Each file converts one request, and gives its [`Call`] the work to do.
+
+mod batch;
+mod solve;
+
+use tonic::{Request, Response, Status, Streaming, codegen::BoxStream};
+
+use super::call::Call;
+use crate::proto::{sudoku_service_server::SudokuService, *};
+
+pub struct Rpcs;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+async fn answer<Asked, T>(
+    request: Request<Asked>,
+    rpc: impl AsyncFnOnce(Call, Asked) -> Result<T, Status>,
+) -> Reply<T> {
+    let (call, request) = Call::open(request);
+    rpc(call, request).await.map(Response::new)
+}
+
+#[tonic::async_trait]
+impl SudokuService for Rpcs {
+    async fn solve(&self, request: Request<SolveRequest>) -> Reply<BoxStream<SolveResponse>> {
+        answer(request, solve::solve).await
+    }
+
+    async fn check_unique(
+        &self,
+        request: Request<CheckUniqueRequest>,
+    ) -> Reply<CheckUniqueResponse> {
+        answer(request, solve::check_unique).await
+    }
+
+    async fn solve_batch(
+        &self,
+        request: Request<Streaming<SolveBatchRequest>>,
+    ) -> Reply<BoxStream<SolveBatchResponse>> {
+        answer(request, batch::solve_batch).await
+    }
+}
