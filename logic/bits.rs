@@ -1,5 +1,7 @@
 //! Small sets of values, or of positions in a unit, as bit masks.
 
+use std::ops::Range;
+
 pub(crate) use crate::solver::bits::ones;
 
 /// As [`ones`], for a larger set.
@@ -34,37 +36,73 @@ pub fn which<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) ->
     items.into_iter().enumerate().fold(0, |set, (index, item)| set | u32::from(test(item)) << index)
 }
 
-/// Calls `found` with each choice of `count` of the `sets` whose union has just `count` members,
-/// and with that union. Sets of fewer than two members take no part. Returns the work done.
+/// The numbers below `end` that pass a `test`, which takes up to 32 at once.
 #[inline(always)]
-pub fn locked_sets(sets: &[u32], count: usize, mut found: impl FnMut(u32, u32)) -> usize {
-    let small = which(sets, |&set| at_most(set, count) & !at_most(set, 1));
-    let mut work = sets.len();
-    if !at_most(small, count - 1) {
-        extend(sets, count, count, small, (0, 0), &mut work, &mut found);
-    }
-    work
+pub fn passing(end: usize, test: impl Fn(Range<usize>) -> u32) -> impl Iterator<Item = usize> {
+    let (mut start, mut next, mut passed) = (0, 0, 0);
+    std::iter::from_fn(move || {
+        while passed == 0 {
+            if next == end {
+                return None;
+            }
+            (start, next) = (next, end.min(next + u32::BITS as usize));
+            passed = test(start..next);
+        }
+        let lowest = first(passed);
+        passed &= passed - 1;
+        Some(start + lowest)
+    })
 }
 
-fn extend(
-    sets: &[u32],
+/// The `sets` that have from two to `count` members.
+#[inline(always)]
+pub fn narrow(sets: &[u32], count: usize) -> u32 {
+    which(sets, |&set| at_most(set, count) & !at_most(set, 1))
+}
+
+/// Calls `found` with each choice of `count` sets from `among` whose union has just `count`
+/// members, and with that union. Returns the work done.
+#[inline(always)]
+pub fn locked_sets(
+    among: u32,
+    set: impl Fn(usize) -> u32,
     count: usize,
-    wanted: usize,
-    mut rest: u32,
-    (chosen, union): (u32, u32),
-    work: &mut usize,
-    found: &mut dyn FnMut(u32, u32),
-) {
-    while !at_most(rest, wanted - 1) {
-        let (chosen, union) = (chosen | 1 << first(rest), union | sets[first(rest)]);
-        rest &= rest - 1;
-        *work += sets.len();
-        if wanted == 1 {
-            found(chosen, union);
-        } else {
-            let fits = |index: usize| u32::from(at_most(union | sets[index], count)) << index;
-            let fitting = ones(rest).fold(0, |all, index| all | fits(index));
-            extend(sets, count, wanted - 1, fitting, (chosen, union), work, found);
+    mut found: impl FnMut(u32, u32),
+) -> usize {
+    if at_most(among, count - 1) {
+        return 1;
+    }
+    let mut search = LockedSets { sets: [0; _], count, found: &mut found, work: 0 };
+    ones(among).for_each(|index| search.sets[index] = set(index));
+    search.extend(count, among, 0, 0);
+    search.work
+}
+
+struct LockedSets<'a> {
+    sets: [u32; u32::BITS as usize],
+    count: usize,
+    found: &'a mut dyn FnMut(u32, u32),
+    work: usize,
+}
+
+impl LockedSets<'_> {
+    const WORK_PER_CHOICE: usize = 20;
+
+    /// Chooses `wanted` more from the `rest`, each of which fits with those `chosen`.
+    fn extend(&mut self, wanted: usize, mut rest: u32, chosen: u32, union: u32) {
+        while !at_most(rest, wanted - 1) {
+            let (chosen, union) = (chosen | 1 << first(rest), union | self.sets[first(rest)]);
+            rest &= rest - 1;
+            self.work += Self::WORK_PER_CHOICE;
+            if wanted == 1 {
+                (self.found)(chosen, union);
+            } else {
+                let fits =
+                    |index: usize| (union | self.sets[index]).count_ones() as usize <= self.count;
+                let fitting =
+                    ones(rest).fold(0, |all, index| all | u32::from(fits(index)) << index);
+                self.extend(wanted - 1, fitting, chosen, union);
+            }
         }
     }
 }

@@ -71,22 +71,22 @@ pub fn hint(
     let mut board = Board::new(question.puzzle.shape());
     question.check(&mut board)?;
     board.load(question.puzzle.cells(), question.puzzle.candidates());
-    board.fill_givens();
+
     let mut hint =
         Hint { mistakes: question.enter(&mut board), steps: Vec::new(), end: End::Solved };
 
     let mut sweep = Sweep::new(Meter::new(limits, observer), Some(question.symbols), Vec::new());
     let (mut ladder, ceiling) = (Ladder::default(), limits.ceiling.unwrap_or(Rating::MAX));
     while hint.mistakes.is_empty() && board.open_cells > 0 {
-        let start = board.marks.clone();
+        let start = board.clone();
         let drafts = match next_run(question, &mut board, &mut ladder, &mut sweep, ceiling) {
-            Continue(drafts) => needed(drafts, start.len()),
+            Continue(drafts) => needed(drafts, start.cells.len()),
             Break(end) => return Ok(Hint { end, ..hint }),
         };
         // The player has made only the removals that were shown, so the next run starts from those.
-        board.restore(start);
+        board = start;
         ladder.reset();
-        drafts.iter().flat_map(|draft| &draft.effects).for_each(|&effect| board.apply(effect));
+        drafts.iter().for_each(|draft| board.apply(&draft.effects));
         let why = Why::new(&board, question.symbols);
         hint.steps.extend(drafts.into_iter().map(|draft| why.conclude(draft)));
         if !question.all_steps {
@@ -113,7 +113,7 @@ fn next_run(
         };
         let is_last = matches!(draft.effects[..], [Effect::Place(..)]);
         if !is_last {
-            draft.effects.iter().for_each(|&effect| board.apply(effect));
+            board.apply(&draft.effects);
         }
         drafts.push(draft);
         if is_last {
@@ -172,12 +172,12 @@ impl Question<'_> {
             let value = usize::from(right) - 1;
             let name = || Why::new(board, self.symbols).cell(cell);
             if entry == right {
-                board.apply(Effect::Place(cell, value));
+                board.apply(&[Effect::Place(cell, value)]);
             } else if entry != 0 {
                 let text = format!("{} is not {}.", name(), self.symbols.show(entry));
                 mistakes.push(Mistake { cell, entry: Some(entry), text });
             } else if marks >> value & 1 == 1 {
-                board.apply(Effect::Remove(cell, !marks));
+                board.apply(&[Effect::Remove(cell, !marks)]);
             } else if marks != 0 {
                 let text = format!("The pencilmarks of {} lack its right value.", name());
                 mistakes.push(Mistake { cell, entry: None, text });

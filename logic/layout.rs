@@ -2,11 +2,16 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::bits::{at_most, ones, which};
+use super::bits::{ones, which};
 use crate::grid::{SIZES, Shape, UnitKind};
 
 pub const MAX_SIZE: usize = *SIZES.end();
-pub const MAX_UNITS: usize = UnitKind::ALL.len() * MAX_SIZE;
+pub const KINDS: usize = UnitKind::ALL.len();
+pub const MAX_UNITS: usize = KINDS * MAX_SIZE;
+
+/// The units that one vector has room for.
+pub const LANES: usize = 16;
+pub const PADDED_UNITS: usize = MAX_UNITS.next_multiple_of(LANES);
 
 /// A row, column or box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,19 +23,26 @@ pub struct Unit {
 }
 
 /// Where a cell lies in one of its units.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Home {
     unit: u8,
     position: u8,
 }
 
-/// Two or more cells that a unit shares with another.
-#[derive(Clone, Copy)]
+/// The cells that a box shares with a line.
 pub struct Crossing {
-    pub other: usize,
-    /// The shared cells, as positions in this unit and in the other.
-    pub here: u32,
-    pub there: u32,
+    pub cells: Vec<u16>,
+    /// The box, then the line.
+    pub sides: [Side; 2],
+}
+
+/// A crossing as one of its two units sees it.
+#[derive(Clone, Copy)]
+pub struct Side {
+    pub unit: usize,
+    pub positions: u32,
+    /// The unit's crossings with units of one kind cut it into parts. This numbers that cut.
+    pub cut: usize,
 }
 
 pub struct Layout {
@@ -39,11 +51,16 @@ pub struct Layout {
     /// Boxes come first, because people look there first. A Latin square has none.
     pub units: Vec<Unit>,
     members: Vec<Vec<u16>>,
-    homes: Vec<Vec<Home>>,
+    /// In a Latin square, a cell's last home stands twice.
+    homes: Vec<[Home; KINDS]>,
+    /// For each cell and unit, the positions that are not the cell or its peers.
+    unseen: Vec<u32>,
     peers: Vec<Vec<u16>>,
     /// For each cell, its units as a set.
     unit_sets: Vec<u128>,
-    crossings: Vec<Vec<Crossing>>,
+    pub crossings: Vec<Crossing>,
+    /// For each unit, the far sides of its crossings.
+    crossed: Vec<Vec<Side>>,
 }
 
 impl Home {
@@ -70,37 +87,63 @@ impl Layout {
         let kinds = &[UnitKind::Box, UnitKind::Row, UnitKind::Column][usize::from(is_latin)..];
         let units = kinds.iter().flat_map(|&kind| (0..size).map(move |index| Unit { kind, index }));
         let units: Vec<Unit> = units.collect();
-        let mut members = vec![Vec::new(); units.len()];
-        let mut homes = vec![Vec::new(); cells.len()];
-        let mut unit_sets = vec![0u128; cells.len()];
+        let mut layout = Self {
+            shape,
+            size,
+            members: vec![Vec::new(); units.len()],
+            homes: vec![Default::default(); cells.len()],
+            unseen: Vec::new(),
+            peers: Vec::new(),
+            unit_sets: vec![0; cells.len()],
+            crossings: Vec::new(),
+            crossed: vec![Vec::new(); units.len()],
+            units,
+        };
         for cell in cells.clone() {
             for (order, &kind) in kinds.iter().enumerate() {
                 let unit = order * size + shape.units_of(cell)[kind as usize];
-                homes[cell].push(Home { unit: unit as u8, position: members[unit].len() as u8 });
-                members[unit].push(cell as u16);
-                unit_sets[cell] |= 1 << unit;
+                let home = Home { unit: unit as u8, position: layout.members[unit].len() as u8 };
+                layout.homes[cell][order..].fill(home);
+                layout.members[unit].push(cell as u16);
+                layout.unit_sets[cell] |= 1 << unit;
             }
         }
-        let peers_of = |cell: usize| {
-            let others = homes[cell].iter().flat_map(|home| &members[home.unit()]).copied();
-            let mut peers: Vec<u16> = others.filter(|&other| usize::from(other) != cell).collect();
-            peers.sort_unstable();
-            peers.dedup();
-            peers
+        cells.for_each(|cell| layout.add_sight(cell));
+        for the_box in layout.units_of_kind(UnitKind::Box) {
+            (size..layout.units.len()).for_each(|line| layout.add_crossing(the_box, line));
+        }
+        layout
+    }
+
+    fn add_sight(&mut self, cell: usize) {
+        let mut seen: Vec<usize> =
+            self.homes[cell].iter().flat_map(|home| self.cells(home.unit())).collect();
+        seen.sort_unstable();
+        seen.dedup();
+        let mut unseen = vec![self.all(); self.units.len().next_multiple_of(LANES)];
+        for home in seen.iter().flat_map(|&other| self.homes[other]) {
+            unseen[home.unit()] &= !home.bit();
+        }
+        self.unseen.extend(unseen);
+        self.peers.push(
+            seen.into_iter().filter(|&other| other != cell).map(|peer| peer as u16).collect(),
+        );
+    }
+
+    fn add_crossing(&mut self, the_box: usize, line: usize) {
+        let side = |unit: usize, other: usize| Side {
+            unit,
+            positions: which(self.cells(unit), |cell| self.unit_sets[cell] >> other & 1 == 1),
+            cut: unit * KINDS + self.units[other].kind as usize,
         };
-        let shared = |unit: usize, other: usize| {
-            which(&members[unit], |&cell| unit_sets[usize::from(cell)] >> other & 1 == 1)
-        };
-        let crossings_of = |unit: usize| {
-            let others =
-                (0..units.len()).filter(|&other| other != unit && !at_most(shared(unit, other), 1));
-            let cross =
-                |other| Crossing { other, here: shared(unit, other), there: shared(other, unit) };
-            others.map(cross).collect()
-        };
-        let peers = cells.map(peers_of).collect();
-        let crossings = (0..units.len()).map(crossings_of).collect();
-        Self { shape, size, units, members, homes, peers, unit_sets, crossings }
+        let sides = [side(the_box, line), side(line, the_box)];
+        let cells: Vec<u16> =
+            self.cells_at(the_box, sides[0].positions).map(|cell| cell as u16).collect();
+        if !cells.is_empty() {
+            self.crossed[the_box].push(sides[1]);
+            self.crossed[line].push(sides[0]);
+            self.crossings.push(Crossing { cells, sides });
+        }
     }
 
     pub fn cell_count(&self) -> usize {
@@ -138,8 +181,23 @@ impl Layout {
     }
 
     #[inline(always)]
-    pub fn homes(&self, cell: usize) -> &[Home] {
+    pub fn homes(&self, cell: usize) -> &[Home; KINDS] {
         &self.homes[cell]
+    }
+
+    pub fn all_homes(&self) -> &[[Home; KINDS]] {
+        &self.homes
+    }
+
+    /// The first unit of each vector that it takes to hold them all.
+    #[inline(always)]
+    pub fn vectors(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..self.units.len().div_ceil(LANES)).map(|vector| vector * LANES)
+    }
+
+    #[inline(always)]
+    pub fn unseen(&self, cell: usize) -> &[u32] {
+        &self.unseen[cell * self.units.len().next_multiple_of(LANES)..]
     }
 
     /// The other cells that share a unit with `cell`.
@@ -160,7 +218,7 @@ impl Layout {
         (cell != other) & (self.unit_sets[cell] & self.unit_sets[other] != 0)
     }
 
-    pub fn crossings(&self, unit: usize) -> &[Crossing] {
-        &self.crossings[unit]
+    pub fn crossed(&self, unit: usize) -> &[Side] {
+        &self.crossed[unit]
     }
 }

@@ -82,11 +82,10 @@ impl Rater {
     ) -> Rated {
         let (puzzle, ceiling) = (puzzles.slice(0..1), limits.ceiling.unwrap_or(Rating::MAX));
         self.board.take_if(|board| board.layout.shape != puzzle.shape());
-        let board = self.board.get_or_insert_with(|| Box::new(Board::new(puzzle.shape())));
+        let board = self.board.get_or_insert_with(|| Board::new(puzzle.shape()));
         if !board.load(puzzle.cells(), puzzle.candidates()) {
             return Rated { rating: floor, technique: None, end: End::Stuck, work: 0 };
         }
-        board.fill_givens();
 
         let effects = std::mem::take(&mut self.effects);
         let mut sweep = Sweep::new(Meter::new(limits, observer), None, effects);
@@ -108,8 +107,8 @@ impl Rater {
                 Continue(_) => {}
                 Break(end) => break end,
             }
-            sweep.effects.iter().for_each(|&effect| board.apply(effect));
-            sweep.meter.work += (sweep.effects.len() * 2 * board.layout.size) as u64;
+            board.apply(&sweep.effects);
+            sweep.meter.work += (sweep.effects.len() * board.layout.size) as u64;
         };
         let rating = if end == End::Solved { sweep.level } else { sweep.level.max(ladder.floor) };
         if end != End::Stopped && sweep.meter.carry(&mut self.unreported, board).is_break() {

@@ -18,6 +18,9 @@ pub struct Sweep<'a> {
     pub since: Age,
     /// Steps up to this rating count as equally easy.
     pub level: Rating,
+    /// Steps above this rating are passed over, which sets the flag.
+    pub bound: Rating,
+    pub has_passed_over: bool,
     /// Whether to keep all the steps that are equally easy, or only the first.
     pub keeps_ties: bool,
     /// The first of the steps kept, with its rating raised to `level`.
@@ -35,6 +38,8 @@ impl<'a> Sweep<'a> {
         Self {
             meter,
             keeps_ties,
+            bound: Rating::MAX,
+            has_passed_over: false,
             since: 0,
             level: Rating(0),
             best: None,
@@ -51,8 +56,9 @@ impl<'a> Sweep<'a> {
 
     /// Whether a step of this rating would be kept.
     #[inline(always)]
-    pub fn wants(&self, rating: Rating) -> bool {
-        self.best.is_none_or(|(best, _)| rating < best || rating == best && self.keeps_ties)
+    pub fn wants(&mut self, rating: Rating) -> bool {
+        self.has_passed_over |= rating > self.bound;
+        rating <= self.bound
     }
 
     /// Runs `find` for its one easiest step, even in a rating.
@@ -133,6 +139,7 @@ impl<'a> Sweep<'a> {
         let rating = rating.max(self.level);
         if self.best.is_none_or(|(best, _)| rating < best) {
             self.best = Some((rating, technique));
+            self.bound = if self.keeps_ties { rating } else { Rating(rating.0 - 1) };
             if earlier > 0 {
                 self.effects.drain(..earlier);
             }

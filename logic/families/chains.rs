@@ -7,70 +7,84 @@
 use super::prelude::*;
 use crate::logic::Link;
 
-const KINDS: [(Links, Technique, Option<Technique>); 3] = [
+/// The links allowed, and what the scale calls a cycle and a chain of them.
+type Kind = (Links, Technique, Option<Technique>);
+
+const KINDS: [Kind; 3] = [
     (Links::OneValue, Technique::XCycle, Some(Technique::XChain)),
     (Links::PairCells, Technique::YCycle, None),
     (Links::All, Technique::Cycle, Some(Technique::Chain)),
 ];
 
-pub fn find(
-    board: &Board,
-    sweep: &mut Sweep,
-    Workspace { graph, waves, .. }: &mut Workspace,
-) -> Flow {
-    for (links, cycle, chain) in KINDS {
-        if !sweep.wants(cycle.base()) {
+pub fn find(board: &Board, sweep: &mut Sweep, workspace: &mut Workspace) -> Flow {
+    // Chains of all links take in the other two kinds, except for the longest of those.
+    let mut kinds = KINDS;
+    kinds.rotate_right(usize::from(sweep.level > Technique::Chain.base()));
+    for kind @ (links, cycle, _) in kinds {
+        if sweep.wants(cycle.base()) {
+            workspace.waves.find_linked(&workspace.graph, links);
+            for block in (0..workspace.waves.linked.len()).step_by(Waves::BLOCK) {
+                follow_block(board, sweep, workspace, kind, block)?;
+            }
+        }
+        if links == Links::All && sweep.is_content() {
             break;
         }
-        waves.find_linked(graph, links);
-        for block in (0..waves.linked.len()).step_by(Waves::BLOCK) {
-            // The history holds the starts that have a weak link to each node, then those in each group.
-            let starts = block..waves.linked.len().min(block + Waves::BLOCK);
-            waves.clear(graph);
-            for (bit, start) in starts.clone().enumerate() {
-                waves.assume(graph, links, waves.linked[start], 1 << bit);
-            }
-            let mut neighbours = std::mem::take(&mut waves.history);
-            neighbours
-                .extend((0..graph.nodes.len()).map(|node| waves.excluders(graph, links, node)));
-            waves.clear(graph);
-            starts.enumerate().for_each(|(bit, start)| waves.off[waves.linked[start]] = 1 << bit);
+    }
+    Continue(())
+}
 
-            for statements in (2..).step_by(2) {
-                let cycle = cycle.with_statements(statements);
-                sweep.spend(Waves::work(graph, links), board)?;
-                if !sweep.wants(cycle.0) || !waves.strong_wave(graph, links) {
-                    break;
-                }
-                for &end in &waves.linked {
-                    for bit in wide_ones(waves.on[end] & neighbours[end]) {
-                        offer_cycle(
-                            board,
-                            sweep,
-                            graph,
-                            links,
-                            cycle,
-                            waves.linked[block + bit],
-                            end,
-                        );
-                    }
-                }
-                waves.weak_wave(graph, links);
-                let Some(chain) = chain else { continue };
-                for (node, (off, near)) in waves.off.iter().zip(&neighbours).enumerate() {
-                    if off & near != 0 && waves.excluders(graph, links, node) & near != 0 {
-                        offer_chain(
-                            board,
-                            sweep,
-                            graph,
-                            links,
-                            chain.with_statements(statements + 2),
-                            node,
-                        );
-                    }
-                }
+/// Follows the chains from the linked nodes that begin at number `block`.
+fn follow_block(
+    board: &Board,
+    sweep: &mut Sweep,
+    workspace: &mut Workspace,
+    (links, cycle, chain): Kind,
+    block: usize,
+) -> Flow {
+    let Workspace { graph, waves, sets, .. } = workspace;
+    let starts = block..waves.linked.len().min(block + Waves::BLOCK);
+    waves.clear(graph);
+    for (bit, start) in starts.clone().enumerate() {
+        waves.assume(graph, links, waves.linked[start], 1 << bit);
+    }
+    // The starts that each linked node would close a useful cycle with, and those that each node
+    // has a weak link to.
+    sets.clear();
+    sets.extend(waves.linked.iter().map(|&node| waves.crowding(graph, node)));
+    if chain.is_some() {
+        sets.extend((0..graph.nodes.len()).map(|node| waves.excluders(graph, links, node)));
+    }
+    let (mates, neighbours) = sets.split_at_mut(waves.linked.len());
+    waves.clear(graph);
+    starts.enumerate().for_each(|(bit, start)| waves.off[waves.linked[start]] = 1 << bit);
+
+    for statements in (2..).step_by(2) {
+        let cycle = cycle.with_statements(statements);
+        sweep.spend(Waves::work(graph, links), board)?;
+        if !sweep.wants(cycle.0) || !waves.strong_wave(graph, links) {
+            break;
+        }
+        for (&end, mates) in waves.linked.iter().zip(&mut *mates) {
+            for bit in wide_ones(waves.on[end] & *mates) {
+                *mates &= !(1 << bit);
+                offer_cycle(board, sweep, graph, links, cycle, waves.linked[block + bit], end);
             }
-            waves.history = neighbours;
+        }
+        waves.weak_wave(graph, links);
+        let Some(chain) = chain else { continue };
+        for (node, (off, near)) in waves.off.iter().zip(&mut *neighbours).enumerate() {
+            if off & *near != 0 {
+                *near = 0;
+                offer_chain(
+                    board,
+                    sweep,
+                    graph,
+                    links,
+                    chain.with_statements(statements + 2),
+                    node,
+                );
+            }
         }
     }
     Continue(())

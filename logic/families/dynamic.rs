@@ -25,7 +25,7 @@ pub fn nishio(
     sweep: &mut Sweep,
     Workspace { graph, trace, .. }: &mut Workspace,
 ) -> Flow {
-    let changed = board.values_since(sweep.since).fold(0u32, |all, value| all | 1 << value);
+    let changed = board.values_since(sweep.since);
     for node in (0..graph.nodes.len()).filter(|&node| changed >> graph.nodes[node].value & 1 == 1) {
         for start in [Claim::on(node), Claim::off(node)] {
             refute(board, sweep, graph, trace, start, Links::OneValue)?;
@@ -164,7 +164,7 @@ impl Lists {
         trace: &mut Trace,
     ) -> Flow<Range<usize>> {
         let start = self.entries.len();
-        let is_of_use = |sweep: &Sweep, size: usize| {
+        let is_of_use = |sweep: &mut Sweep, size: usize| {
             sweep.wants(Technique::DynamicCellChains.with_statements(size).0)
         };
         for index in 0..trace.claims.len() {

@@ -44,9 +44,10 @@ fn guards(board: &Board) -> Option<Vec<(usize, u32)>> {
     let layout = board.layout;
     let crowded = || {
         (0..layout.units.len()).flat_map(|unit| {
-            let values = ones(which(board.places(unit), |&places| !at_most(places, 2)));
-            values
-                .map(move |value| (unit, value, board.places_of(unit, value) & !board.pairs(unit)))
+            let values = ones(board.missing[unit] & !board.narrow_values(unit, 2));
+            values.map(move |value| {
+                (unit, value, board.places_of(unit, value) & !board.narrow_cells(unit, 2))
+            })
         })
     };
     // This settles nearly every board, before anything is allocated.

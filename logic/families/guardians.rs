@@ -65,30 +65,32 @@ impl Guarded<'_> {
         if !at_most(extra, count) || !sweep.wants(rating) {
             return Continue(());
         }
-        let mut marks = board.marks_in(unit);
-        ones(guarded).for_each(|position| marks[position] = 0);
-        marks[first(guarded)] = extra;
-        let work = locked_sets(&marks[..layout.size], count, |positions, values| {
-            if positions & guarded == 0 {
-                return;
-            }
-            let losers = layout.cells_at(unit, layout.all() & !positions & !guarded);
-            sweep.remove(
-                board,
-                (rating, self.technique),
-                losers.map(|cell| (cell, values)),
-                |why| {
-                    let partners = || layout.cells_at(unit, positions & !guarded);
-                    partners().for_each(|cell| why.limited(cell, values));
-                    let (cause, unit, partners) =
-                        (self.explain(why), why.unit(unit), why.cells(partners()));
-                    format!(
-                        "{cause}. With {partners}, that uses up {} in {unit}",
-                        why.values(values, "and")
-                    )
-                },
-            );
-        });
+        let marks = |at: usize| {
+            if at == first(guarded) { extra } else { board.marks[layout.cell_at(unit, at)] }
+        };
+        let among = which(0..layout.size, |at| at_most(marks(at), count)) & board.vacant[unit];
+        let work =
+            locked_sets(among & !(guarded & (guarded - 1)), marks, count, |positions, values| {
+                if positions & guarded == 0 {
+                    return;
+                }
+                let losers = layout.cells_at(unit, layout.all() & !positions & !guarded);
+                sweep.remove(
+                    board,
+                    (rating, self.technique),
+                    losers.map(|cell| (cell, values)),
+                    |why| {
+                        let partners = || layout.cells_at(unit, positions & !guarded);
+                        partners().for_each(|cell| why.limited(cell, values));
+                        let (cause, unit, partners) =
+                            (self.explain(why), why.unit(unit), why.cells(partners()));
+                        format!(
+                            "{cause}. With {partners}, that uses up {} in {unit}",
+                            why.values(values, "and")
+                        )
+                    },
+                );
+            });
         sweep.spend(work, board)
     }
 

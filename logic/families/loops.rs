@@ -32,7 +32,8 @@ pub fn find(board: &Board, sweep: &mut Sweep) -> Flow {
 
 fn find_all(board: &Board, sweep: &mut Sweep) -> Flow {
     let mut search = Search { board, values: [0; 2], pair: 0, cells: [0; _], guards: [(0, 0); _] };
-    for (cell, &pair) in board.marks.iter().enumerate().filter(|&(_, &marks)| exactly(marks, 2)) {
+    for cell in board.cells_where(|marks| exactly(marks, 2)) {
+        let pair = board.marks[cell];
         search.values = [first(pair), first(pair & (pair - 1))];
         search.pair = pair;
         search.cells[0] = cell;
@@ -126,18 +127,23 @@ impl Search<'_> {
         for value in ones(board.missing[unit] & !guarded.values()) {
             places[value] = board.places_of(unit, value) & !(1 << first(at));
         }
-        let work = locked_sets(&places[..layout.size], count, |values, positions| {
-            if values & self.pair != self.pair {
-                return;
-            }
-            let partners = || layout.cells_at(unit, positions & !at);
-            sweep.remove(board, (rating, guarded.technique), partners().map(|cell| (cell, !values)), |why| {
+        let work = locked_sets(
+            narrow(&places[..layout.size], count),
+            |value| places[value],
+            count,
+            |values, positions| {
+                if values & self.pair != self.pair {
+                    return;
+                }
+                let partners = || layout.cells_at(unit, positions & !at);
+                sweep.remove(board, (rating, guarded.technique), partners().map(|cell| (cell, !values)), |why| {
                 why.confined(unit, values, positions | at);
                 let (cause, unit, partners) = (guarded.explain(why), why.unit(unit), why.cells(partners()));
                 let values = why.values(values, "and");
                 format!("{cause}. In {unit}, {values} then fill the other of those two cells and {partners}")
             });
-        });
+            },
+        );
         sweep.spend(work, board)
     }
 }

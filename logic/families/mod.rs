@@ -42,6 +42,8 @@ struct Family {
     find: Find,
     /// A later technique that, with singles, does all that this family does.
     covered_by: Option<Technique>,
+    /// Whether it takes longer than some harder family.
+    is_slow: bool,
 }
 
 enum Find {
@@ -50,20 +52,30 @@ enum Find {
 }
 
 const fn family(easiest: Technique, find: fn(&Board, &mut Sweep) -> Flow) -> Family {
-    Family { easiest, find: Find::Pattern(find), covered_by: None }
+    Family { easiest, find: Find::Pattern(find), covered_by: None, is_slow: false }
 }
 
 const fn chain(easiest: Technique, find: fn(&Board, &mut Sweep, &mut Workspace) -> Flow) -> Family {
-    Family { easiest, find: Find::Chain(find), covered_by: None }
+    Family { easiest, find: Find::Chain(find), covered_by: None, is_slow: false }
+}
+
+impl Family {
+    const fn covered_by(self, later: Technique) -> Self {
+        Self { covered_by: Some(later), ..self }
+    }
+
+    const fn slow(self) -> Self {
+        Self { is_slow: true, ..self }
+    }
 }
 
 /// The next step comes from the first family that has one.
 const FAMILIES: &[Family] = &[
     family(HiddenSingle, singles::hidden),
-    Family { covered_by: Some(Claiming), ..family(DirectPointing, locking::direct) },
-    Family { covered_by: Some(HiddenPair), ..family(DirectHiddenPair, subsets::direct::<2>) },
+    family(DirectPointing, locking::direct).covered_by(Claiming).slow(),
+    family(DirectHiddenPair, subsets::direct::<2>).covered_by(HiddenPair).slow(),
     family(NakedSingle, singles::naked),
-    Family { covered_by: Some(HiddenTriplet), ..family(DirectHiddenTriplet, subsets::direct::<3>) },
+    family(DirectHiddenTriplet, subsets::direct::<3>).covered_by(HiddenTriplet).slow(),
     family(Pointing, locking::indirect),
     family(NakedPair, subsets::naked::<2>),
     family(XWing, fish::find::<2>),
@@ -78,12 +90,12 @@ const FAMILIES: &[Family] = &[
     family(Jellyfish, fish::find::<4>),
     family(HiddenQuad, subsets::hidden::<4>),
     family(BivalueUniversalGrave, grave::find),
-    family(AlignedPairExclusion, aligned::find::<2>),
+    family(AlignedPairExclusion, aligned::find::<2>).slow(),
     chain(XCycle, chains::find),
-    family(AlignedTripletExclusion, aligned::find::<3>),
-    chain(Nishio, dynamic::nishio),
+    family(AlignedTripletExclusion, aligned::find::<3>).slow(),
+    chain(Nishio, dynamic::nishio).slow(),
     chain(CellChains, multiple::find),
-    chain(DynamicContradiction, dynamic::find),
+    chain(DynamicContradiction, dynamic::find).slow(),
 ];
 
 /// Goes down the table, step after step, for one puzzle.
@@ -113,41 +125,67 @@ impl Ladder {
     ) -> Flow<(Rating, Technique)> {
         sweep.best = None;
         sweep.effects.clear();
-        // Once naked singles cost nothing, they go before the families that need the index.
-        let is_naked_free = sweep.level >= NakedSingle.base();
-        for (family, searched) in FAMILIES.iter().zip(&mut self.searched) {
+        if sweep.symbols.is_some() {
+            board.refresh();
+        }
+        // Steps that do not raise the rating may come in any order, so look for the quick ones first.
+        sweep.bound = sweep.level;
+        for (index, family) in FAMILIES.iter().enumerate() {
+            if family.easiest.base() > sweep.level {
+                break;
+            }
+            if !family.is_slow
+                && let Some(step) = self.search(index, board, sweep)?
+            {
+                return Continue(step);
+            }
+        }
+        sweep.bound = Rating::MAX;
+        for (index, family) in FAMILIES.iter().enumerate() {
             self.floor = family.easiest.base();
             if self.floor > ceiling {
                 return Break(End::Ceiling);
             }
-            let mut age = 0;
-            match family.easiest {
-                HiddenSingle if is_naked_free => singles::naked(board, sweep)?,
-                HiddenSingle => {}
-                NakedSingle if is_naked_free => continue,
-                _ if family.covered_by.is_some_and(|later| later.base() <= sweep.level) => continue,
-                _ => age = board.refresh(),
-            }
-            sweep.since = *searched;
-            match family.find {
-                Find::Pattern(find) => find(board, sweep)?,
-                Find::Chain(find) => {
-                    if std::mem::replace(&mut self.graph_age, age) != age {
-                        sweep.spend(self.workspace.graph.build(board), board)?;
-                    }
-                    find(board, sweep, &mut self.workspace)?;
-                }
-            }
-            match sweep.best {
-                Some((rating, _)) if rating > ceiling => {
-                    self.floor = rating;
-                    return Break(End::Ceiling);
-                }
-                Some(best) => return Continue(best),
-                None => *searched = age,
+            if let Some(step) = self.search(index, board, sweep)? {
+                self.floor = step.0;
+                return if step.0 > ceiling { Break(End::Ceiling) } else { Continue(step) };
             }
         }
         self.floor = Rating::BEYOND;
         Break(End::Stuck)
+    }
+
+    #[inline(always)]
+    fn search(
+        &mut self,
+        index: usize,
+        board: &mut Board,
+        sweep: &mut Sweep,
+    ) -> Flow<Option<(Rating, Technique)>> {
+        let family = &FAMILIES[index];
+        if family.easiest == HiddenSingle {
+            singles::hidden(board, sweep)?;
+            return Continue(sweep.best);
+        }
+        let age = board.refresh();
+        sweep.since = self.searched[index];
+        if sweep.since == age || family.covered_by.is_some_and(|later| later.base() <= sweep.level)
+        {
+            return Continue(None);
+        }
+        sweep.has_passed_over = false;
+        match family.find {
+            Find::Pattern(find) => find(board, sweep)?,
+            Find::Chain(find) => {
+                if std::mem::replace(&mut self.graph_age, age) != age {
+                    sweep.spend(self.workspace.graph.build(board), board)?;
+                }
+                find(board, sweep, &mut self.workspace)?;
+            }
+        }
+        if sweep.best.is_none() && !sweep.has_passed_over {
+            self.searched[index] = age;
+        }
+        Continue(sweep.best)
     }
 }

@@ -7,7 +7,7 @@ use super::prelude::*;
 pub fn find(
     board: &Board,
     sweep: &mut Sweep,
-    Workspace { graph, waves, .. }: &mut Workspace,
+    Workspace { graph, waves, sets: history, .. }: &mut Workspace,
 ) -> Flow {
     let (links, nodes) = (Links::All, graph.nodes.len());
     waves.find_linked(graph, links);
@@ -15,6 +15,7 @@ pub fn find(
         let count = if places { waves.linked.len() } else { nodes };
         for block in (0..count).step_by(Waves::BLOCK) {
             waves.clear(graph);
+            history.clear();
             for (bit, start) in (block..count).take(Waves::BLOCK).enumerate() {
                 match places {
                     true => waves.off[waves.linked[start]] = 1 << bit,
@@ -29,7 +30,7 @@ pub fn find(
                     break;
                 }
                 waves.weak_wave(graph, links);
-                waves.history.extend_from_slice(&waves.off);
+                history.extend_from_slice(&waves.off);
                 sweep.spend(2 * Waves::work(graph, links), board)?;
                 for group in
                     (0..graph.group_count()).filter(|&group| graph.members(group).len() > 2)
@@ -37,7 +38,7 @@ pub fn find(
                     let emptied_by = |wave: usize| {
                         graph
                             .members(group)
-                            .fold(!0, |all, node| all & waves.history[wave * nodes + node])
+                            .fold(!0, |all, node| all & history[wave * nodes + node])
                     };
                     let starts: Starts = emptied_by(wave);
                     if starts == 0 {
@@ -45,7 +46,7 @@ pub fn find(
                     }
                     for bit in wide_ones(starts & !wave.checked_sub(1).map_or(0, emptied_by)) {
                         let length = |node: usize| {
-                            let history = waves.history[node..].iter().step_by(nodes);
+                            let history = history[node..].iter().step_by(nodes);
                             shortest
                                 + 2 * history.take_while(|&starts| starts >> bit & 1 == 0).count()
                         };

@@ -10,20 +10,24 @@ pub fn naked<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
     let technique =
         [Technique::NakedPair, Technique::NakedTriplet, Technique::NakedQuad][COUNT - 2];
     let layout = board.layout;
-    for unit in board.units_since(sweep.since, 2 * COUNT - 1) {
-        let marks = board.marks_in(unit);
-        let work = locked_sets(&marks[..layout.size], COUNT, |positions, values| {
-            let places = ones(values).fold(0, |all, value| all | board.places_of(unit, value));
-            let removals = layout.cells_at(unit, places & !positions).map(|cell| (cell, values));
-            sweep.remove(board, technique.step(), removals, |why| {
-                layout.cells_at(unit, positions).for_each(|cell| why.limited(cell, values));
-                let (unit, cells) = (why.unit(unit), why.cells(layout.cells_at(unit, positions)));
-                format!(
-                    "In {unit}, {cells} can hold only {}, and use them up",
-                    why.values(values, "and")
-                )
+    let has_enough = |unit| !at_most(board.narrow_cells(unit, COUNT), COUNT - 1);
+    for unit in board.units_since(sweep.since, 2 * COUNT - 1, has_enough) {
+        let marks = |position| board.marks[layout.cell_at(unit, position)];
+        let work =
+            locked_sets(board.narrow_cells(unit, COUNT), marks, COUNT, |positions, values| {
+                let places = ones(values).fold(0, |all, value| all | board.places_of(unit, value));
+                let removals =
+                    layout.cells_at(unit, places & !positions).map(|cell| (cell, values));
+                sweep.remove(board, technique.step(), removals, |why| {
+                    layout.cells_at(unit, positions).for_each(|cell| why.limited(cell, values));
+                    let (unit, cells) =
+                        (why.unit(unit), why.cells(layout.cells_at(unit, positions)));
+                    format!(
+                        "In {unit}, {cells} can hold only {}, and use them up",
+                        why.values(values, "and")
+                    )
+                });
             });
-        });
         sweep.spend(work, board)?;
     }
     Continue(())
@@ -32,26 +36,21 @@ pub fn naked<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
 pub fn hidden<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
     let technique =
         [Technique::HiddenPair, Technique::HiddenTriplet, Technique::HiddenQuad][COUNT - 2];
-    for unit in board.units_since(sweep.since, 2 * COUNT) {
-        let work = locked_sets(board.places(unit), COUNT, |values, positions| {
-            let removals = board.layout.cells_at(unit, positions).map(|cell| (cell, !values));
-            sweep.remove(board, technique.step(), removals, |why| {
-                explain_hidden(why, board, unit, values, positions)
-            });
+    each_hidden::<COUNT>(board, sweep, 2 * COUNT, |sweep, unit, values, positions| {
+        let removals = board.layout.cells_at(unit, positions).map(|cell| (cell, !values));
+        sweep.remove(board, technique.step(), removals, |why| {
+            explain_hidden(why, board, unit, values, positions)
         });
-        sweep.spend(work, board)?;
-    }
-    Continue(())
+    })
 }
 
 /// A hidden set that leaves a hidden single in its own unit.
 pub fn direct<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
     let technique = [Technique::DirectHiddenPair, Technique::DirectHiddenTriplet][COUNT - 2];
-    for unit in board.units_since(sweep.since, COUNT) {
-        let places = board.places(unit);
-        let work = locked_sets(places, COUNT, |values, positions| {
-            for value in ones(which(places, |&places| exactly(places & !positions, 1))) {
-                let left = places[value] & !positions;
+    each_hidden::<COUNT>(board, sweep, COUNT, |sweep, unit, values, positions| {
+        for value in ones(board.missing[unit] & !values) {
+            let left = board.places_of(unit, value) & !positions;
+            if exactly(left, 1) {
                 let cell = board.layout.cell_at(unit, first(left));
                 sweep.place(board, technique.step(), (cell, value), |why| {
                     let cause = explain_hidden(why, board, unit, values, positions);
@@ -59,7 +58,25 @@ pub fn direct<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
                     format!("{cause}. That leaves only {} for {}", why.cell(cell), why.value(value))
                 });
             }
-        });
+        }
+    })
+}
+
+/// Calls `found` with the unit, values and positions of each hidden set, in the units that have
+/// more than `open` open cells.
+fn each_hidden<const COUNT: usize>(
+    board: &Board,
+    sweep: &mut Sweep,
+    open: usize,
+    found: impl Fn(&mut Sweep, usize, u32, u32),
+) -> Flow {
+    let has_enough = |unit| !at_most(board.narrow_values(unit, COUNT), COUNT - 1);
+    for unit in board.units_since(sweep.since, open, has_enough) {
+        let places = |value| board.places_of(unit, value);
+        let work =
+            locked_sets(board.narrow_values(unit, COUNT), places, COUNT, |values, positions| {
+                found(sweep, unit, values, positions)
+            });
         sweep.spend(work, board)?;
     }
     Continue(())

@@ -8,10 +8,10 @@ pub fn find<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
     let technique = [Technique::XyWing, Technique::XyzWing][COUNT - 2];
     let (layout, marks) = (board.layout, &board.marks);
     let mut wings = [0; MAX_UNITS];
-    for pivot in (0..marks.len()).filter(|&cell| exactly(marks[cell], COUNT)) {
+    for pivot in board.cells_where(|marks| exactly(marks, COUNT)) {
         let mut count = 0;
         for home in layout.homes(pivot) {
-            for cell in layout.cells_at(home.unit(), board.pairs(home.unit())) {
+            for cell in layout.cells_at(home.unit(), board.narrow_cells(home.unit(), 2)) {
                 wings[count] = cell;
                 count += usize::from(exactly(marks[cell] & marks[pivot], COUNT - 1));
             }

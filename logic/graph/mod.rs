@@ -77,7 +77,7 @@ impl Graph {
         }
         self.cell_groups = self.group_count();
         self.strong_in_cells = self.strong.len();
-        self.groups_per_node = 1 + layout.homes(0).len();
+        self.groups_per_node = 1 + layout.units.len() / size;
         for unit in 0..layout.units.len() {
             let slot = 1 + unit / size;
             for value in ones(board.missing[unit]) {
@@ -196,6 +196,8 @@ impl Graph {
 pub struct Workspace {
     pub graph: Graph,
     pub waves: Waves,
+    /// For a family to keep sets of starts in.
+    pub sets: Vec<Starts>,
     pub trace: Trace,
     pub lists: super::families::Lists,
 }

@@ -1,6 +1,8 @@
 //! Plain chains from many starts at once: each node has the set of starts that make it true, and
 //! the set that make it false, and each wave takes all the chains one link further.
 
+use std::hint::select_unpredictable;
+
 use super::{Graph, Links};
 
 /// A set of starts, by their place in a block of them.
@@ -14,8 +16,6 @@ pub struct Waves {
     pub off: Vec<Starts>,
     /// For each group, the starts that make one of its nodes true, and those that make two.
     tallies: Vec<[Starts; 2]>,
-    /// For the families to keep earlier states in.
-    pub history: Vec<Starts>,
 }
 
 impl Waves {
@@ -40,7 +40,6 @@ impl Waves {
         }
         self.tallies.clear();
         self.tallies.resize(graph.group_count(), [0; 2]);
-        self.history.clear();
     }
 
     /// Makes `node` true for some `starts` that had not made it so.
@@ -62,6 +61,15 @@ impl Waves {
         };
         let [once, twice] = graph.groups(node, links).fold([0; 2], add);
         twice | once & !self.on[node]
+    }
+
+    /// The starts that make true another node in a unit where `node` is one of more than two places.
+    pub fn crowding(&self, graph: &Graph, node: usize) -> Starts {
+        let crowded = |group: usize| {
+            select_unpredictable(graph.members(group).len() > 2, self.tallies[group][0], 0)
+        };
+        graph.groups(node, Links::OneValue).map(crowded).fold(0, |all, starts| all | starts)
+            & !self.on[node]
     }
 
     /// Follows every weak link.
