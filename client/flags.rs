@@ -1,90 +1,72 @@
-//! The command line.
+//! The flags that the commands share, in three groups.
 
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 use sudoku_service::grid::{Shape, text::Symbols};
 
-const EXAMPLES: &str = "\
-Examples:
-  sudoku solve puzzle.txt                     Draw the solution
-  sudoku solve --watch 25x25.txt              Draw the grid as it fills
-  sudoku check --format line many.txt         One verdict a line
-  sudoku check --box 3x2 < tall-boxes.txt     Boxes of 3 rows and 2 columns
-  sudoku check --server http://127.0.0.1:50051 --time-limit 30s puzzles.csv
-
-Exit codes (the highest applies):
-  0  solve: every puzzle has a solution; check: every puzzle is unique
-  1  some puzzle has no solution or, for check, several
-  2  bad usage or unreadable input
-  3  a time limit ran out, or the server failed";
-
-/// Solves Sudoku grids from 4x4 to 25x25, and proves whether the solution is unique.
-#[derive(Parser)]
-#[command(name = "sudoku", version, after_help = EXAMPLES)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Print each solution, and warn when there is more than one
-    #[command(after_help = EXAMPLES)]
-    Solve {
-        /// Stop at the first solution, without looking for another
-        #[arg(long)]
-        first: bool,
-        #[command(flatten)]
-        flags: Flags,
-    },
-    /// Say whether each puzzle has exactly one solution, and where two differ
-    #[command(after_help = EXAMPLES)]
-    Check {
-        #[command(flatten)]
-        flags: Flags,
-    },
-    /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
-}
-
+/// For a command that reads puzzles, asks the service, and prints.
 #[derive(Args)]
 pub struct Flags {
-    /// Files of puzzles in any usual notation; none, or -, for standard input
+    #[command(flatten)]
+    pub input: InputFlags,
+    #[command(flatten)]
+    pub output: OutputFlags,
+    #[command(flatten)]
+    pub connection: ConnectionFlags,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Input")]
+pub struct InputFlags {
+    /// Files of puzzles in any usual notation, or puzzles themselves; none, or -, for standard input
     #[arg(value_name = "FILE", default_value = "-", hide_default_value = true)]
     pub files: Vec<PathBuf>,
-    /// How to print answers [default: a grid for a grid, a line for a line]
-    #[arg(long)]
-    pub format: Option<Format>,
     /// Rows and columns of a box, such as 2x3; also fixes the size
     #[arg(long = "box", value_name = "RxC")]
     pub shape: Option<Shape>,
     /// The symbols for the values, in order, such as 0123456789ABCDEF or 0-24
     #[arg(long)]
     pub symbols: Option<Symbols>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputFlags {
+    /// How to print [default: by the ending of --output, or a grid for a grid and a line for a line]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Write to this file; one that exists is replaced only by a finished run
+    #[arg(long, short, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Connection")]
+pub struct ConnectionFlags {
     /// Give up on a puzzle after this long, such as 30s or 10m
     #[arg(long, value_name = "TIME", value_parser = time_limit)]
     pub time_limit: Option<prost_types::Duration>,
-    /// Draw each grid as it fills, on a terminal
-    #[arg(long)]
-    pub watch: bool,
     /// Threads for the embedded service [default: one a core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZero<u16>>,
     /// The server to call [default: run the service inside this process]
-    #[arg(long, env = "SUDOKU_SERVER", value_name = "URL", value_hint = ValueHint::Url, help_heading = "Server")]
-    pub server: Option<String>,
+    #[arg(long, env = "SUDOKU_SERVER", value_name = "URL", value_hint = ValueHint::Url)]
+    server: Option<String>,
+    /// Try again when the server has given no sign of life for this long
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = positive_time)]
+    pub server_timeout: Duration,
     /// Streams to spread a large collection over, each on its own connection
-    #[arg(long, value_name = "N", default_value = "4", help_heading = "Server")]
+    #[arg(long, value_name = "N", default_value = "4")]
     pub streams: NonZero<u8>,
     /// Trust this PEM authority, in place of the system's
-    #[arg(long, value_name = "FILE", requires = "server", help_heading = "Server")]
+    #[arg(long, value_name = "FILE")]
     pub tls_ca: Option<PathBuf>,
     /// Present this PEM certificate (mutual TLS)
-    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"], help_heading = "Server")]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
     pub tls_cert: Option<PathBuf>,
     /// The PEM private key of --tls-cert
-    #[arg(long, value_name = "FILE", requires = "tls_cert", help_heading = "Server")]
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
     pub tls_key: Option<PathBuf>,
 }
 
@@ -92,27 +74,36 @@ pub struct Flags {
 pub enum Format {
     /// A drawn grid and a sentence
     Grid,
-    /// The solution, a tab and the verdict
+    /// One line, with tabs between its parts
     Line,
     /// One object a line
+    #[value(alias = "jsonl")]
     Json,
+    /// A table, which keeps the columns of the input
+    Csv,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Task {
-    Solve,
-    SolveFirst,
-    Check,
-}
-
-impl Task {
-    pub fn checks_unique(self) -> bool {
-        self != Self::SolveFirst
+impl OutputFlags {
+    /// `None` leaves the format to the way that each puzzle was written.
+    pub fn format(&self) -> Option<Format> {
+        let ending = || self.output.as_ref()?.extension()?.to_str();
+        self.format.or_else(|| Format::from_str(ending()?, true).ok())
     }
 }
 
+impl ConnectionFlags {
+    /// An empty `SUDOKU_SERVER` counts as unset.
+    pub fn server(&self) -> Option<&str> {
+        self.server.as_deref().filter(|url| !url.is_empty())
+    }
+}
+
+fn positive_time(text: &str) -> anyhow::Result<Duration> {
+    let time = humantime::parse_duration(text)?;
+    anyhow::ensure!(time > Duration::ZERO, "must be positive");
+    Ok(time)
+}
+
 fn time_limit(text: &str) -> anyhow::Result<prost_types::Duration> {
-    let limit = humantime::parse_duration(text)?;
-    anyhow::ensure!(limit > Duration::ZERO, "must be positive");
-    Ok(limit.try_into()?)
+    Ok(positive_time(text)?.try_into()?)
 }

@@ -1,9 +1,10 @@
 //! The client's output, messages and exit codes.
 
-use std::io::Write;
+use std::{io::Write, os::unix::process::ExitStatusExt};
 
 use fastrand::Rng;
 use serde_json::json;
+use signal_hook::consts::SIGINT;
 use sudoku_service::proto::Verdict;
 
 use crate::program::{converse, run, say, sudoku};
@@ -112,9 +113,10 @@ fn a_mixed_collection_keeps_its_order_embedded_and_remote() {
     let input: String = chosen.iter().map(|(_, puzzle)| one_line(puzzle.cells()) + "\n").collect();
     for place in [String::new(), format!("--server {}", server.url())] {
         let ran = sudoku(&format!("check {place}"), &input);
-        assert!(ran.verdicts().iter().eq(chosen.iter().map(|(verdict, _)| verdict)));
+        assert_eq!(ran.out.lines().count(), chosen.len(), "{}", ran.err);
         for (line, (verdict, puzzle)) in ran.out.lines().zip(&chosen) {
-            let cells = line.split('\t').next().unwrap();
+            let (cells, printed) = line.split_once('\t').unwrap();
+            assert_eq!(printed, *verdict, "{}", one_line(puzzle.cells()));
             assert!(if *verdict == "none" {
                 cells == "-"
             } else {
@@ -156,7 +158,7 @@ fn ctrl_c_cancels_on_the_server_and_keeps_what_was_printed() {
     say(&mut client, ENDLESS);
     server.wait_for_searches(1);
     client.signal("INT");
-    assert_eq!((client.0.wait().unwrap().code(), lines.next()), (Some(130), None));
+    assert_eq!((client.0.wait().unwrap().signal(), lines.next()), (Some(SIGINT), None));
     server.wait_for_searches(0);
 }
 
