@@ -18,6 +18,9 @@ use crate::grid::{Grid, Shape};
 const PATIENCE: u64 = 2000;
 /// A solution buys back this many. The learner would have taken about as long to find it.
 const GUESSES_PER_SOLUTION: u64 = 100;
+/// With more candidates than this, the first solution lies deep. The learner goes down to it by one
+/// path, where each of the lanes would leave a trail of branches.
+const LOOSE: u32 = 1200;
 /// While the pile takes more bytes than this, only the learner works on it, which adds little.
 const PILE_MEMORY: usize = 256 << 10;
 
@@ -115,7 +118,8 @@ impl Branch {
 impl Pile {
     /// All the solutions within `masks`.
     pub fn new(masks: Vec<u32>) -> Self {
-        Self(vec![Branch::new(masks)])
+        let is_for_learner = masks.iter().map(|mask| mask.count_ones()).sum::<u32>() > LOOSE;
+        Self(vec![Branch { is_for_learner, ..Branch::new(masks) }])
     }
 
     pub fn is_empty(&self) -> bool {

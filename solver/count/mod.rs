@@ -136,10 +136,6 @@ type Step<T = ()> = ControlFlow<bool, T>;
 impl Job<'_> {
     fn run(&mut self) -> Step {
         (self.report)(Counted::SoFar(self.certain));
-        let root = candidates_of(self.puzzle);
-        if self.puzzle.shape() == Shape::CLASSIC {
-            return self.run_bands(&root);
-        }
         if self.certain < 2 {
             let answers = self.solver.check(self.puzzle, &mut self.watch);
             let found = [answers.solution(0), answers.other_solution(0)].iter().flatten().count();
@@ -148,7 +144,11 @@ impl Job<'_> {
                 return Step::Break(answers.verdicts[0] != Verdict::TimedOut);
             }
         }
-        self.attempt(&root, Work::Masks(root.clone()), &mut |_| false)
+        let root = candidates_of(self.puzzle);
+        match self.puzzle.shape() {
+            Shape::CLASSIC => self.run_bands(&root),
+            _ => self.attempt(&root, Work::Masks(root.clone()), &mut |_| false),
+        }
     }
 
     fn run_bands(&mut self, root: &[u32]) -> Step {
