@@ -5,6 +5,9 @@
 //! refutes it or finds a solution. The guesses `a, b, c` that led there then leave the branches
 //! `a, b, not c` and `a, not b` and `not a`. So no clause has to forbid a solution, and all that the
 //! learner has learned holds for the whole puzzle.
+//!
+//! The learner also leads the way into a deep branch. It goes down by one path, where each of the
+//! lanes would leave a trail of branches, until they had no memory left to work in.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
@@ -18,9 +21,10 @@ use crate::grid::{Grid, Shape};
 const PATIENCE: u64 = 2000;
 /// A solution buys back this many. The learner would have taken about as long to find it.
 const GUESSES_PER_SOLUTION: u64 = 100;
-/// With more candidates than this, the first solution lies deep. The learner goes down to it by one
-/// path, where each of the lanes would leave a trail of branches.
-const LOOSE: u32 = 1200;
+/// After a search of more guesses than this, the next branch is likely to be deep.
+const LARGE_SEARCH: u64 = 20_000;
+/// More would reach far down the pile, where the branches are deep.
+const SEARCHES_AT_ONCE: usize = 4;
 /// While the pile takes more bytes than this, only the learner works on it, which adds little.
 const PILE_MEMORY: usize = 256 << 10;
 
@@ -118,7 +122,7 @@ impl Branch {
 impl Pile {
     /// All the solutions within `masks`.
     pub fn new(masks: Vec<u32>) -> Self {
-        let is_for_learner = masks.iter().map(|mask| mask.count_ones()).sum::<u32>() > LOOSE;
+        let is_for_learner = masks.len() > Shape::CLASSIC.cell_count();
         Self(vec![Branch { is_for_learner, ..Branch::new(masks) }])
     }
 
@@ -146,6 +150,7 @@ impl Pile {
         let Some(depth) = top.guesses.len().checked_sub(1) else { return Some(top.masks) };
         let masks = top.turning_off_at(depth);
         top.guesses.pop();
+        top.is_for_learner = false;
         self.0.extend((depth > 0).then_some(top));
         Some(masks)
     }
@@ -205,14 +210,14 @@ impl<'a> Walker<'a> {
             pile,
             visitor,
             earlier_work: self.work(),
-            searches: Vec::new(),
-            started: 0,
+            searches: Default::default(),
+            stuck: Vec::new(),
             guesses: 0,
             stop_at: PATIENCE,
             flow: ControlFlow::Continue(()),
         };
         self.lanes_work = self.lanes_work + self.lanes.run(u64::MAX, &mut run).1;
-        run.searches.into_iter().rev().for_each(|search| run.pile.hand_to_learner(search.masks));
+        run.stuck.into_iter().for_each(|masks| run.pile.hand_to_learner(masks));
         run.flow
     }
 
@@ -257,9 +262,10 @@ struct Run<'a> {
     pile: &'a mut Pile,
     visitor: &'a mut dyn Visitor,
     earlier_work: Stats,
-    /// Those under way that have found no solution, oldest first.
-    searches: Vec<Search>,
-    started: usize,
+    /// By tag.
+    searches: [Option<Search>; SEARCHES_AT_ONCE],
+    /// The branches of searches that were given up with nothing to show.
+    stuck: Vec<Vec<u32>>,
     guesses: u64,
     /// The number of guesses at which patience runs out.
     stop_at: u64,
@@ -267,35 +273,30 @@ struct Run<'a> {
 }
 
 struct Search {
-    tag: usize,
     masks: Vec<u32>,
+    guesses_at_start: u64,
+    has_solution: bool,
 }
 
 impl Run<'_> {
     /// Such a search goes to the learner whole, which is cheaper than in pieces.
     fn is_stuck(&self, tag: usize) -> bool {
-        self.guesses > self.stop_at && self.searches.iter().any(|search| search.tag == tag)
-    }
-
-    fn forget(&mut self, tag: usize) {
-        self.searches.retain(|search| search.tag != tag);
+        self.guesses > self.stop_at && self.searches[tag].as_ref().is_some_and(|s| !s.has_solution)
     }
 }
 
 impl Feed for Run<'_> {
     fn start(&mut self, node: &mut Node) -> Option<usize> {
-        if self.pile.is_for_learner() {
-            return None;
-        }
-        let masks = self.pile.pop()?;
+        let tag = self.searches.iter().position(Option::is_none)?;
+        let masks = if self.pile.is_for_learner() { None } else { self.pile.pop() }?;
         node.set_masks(&masks);
-        self.started += 1;
-        self.searches.push(Search { tag: self.started, masks });
-        Some(self.started)
+        self.searches[tag] =
+            Some(Search { masks, guesses_at_start: self.guesses, has_solution: false });
+        Some(tag)
     }
 
     fn solution(&mut self, tag: usize, node: &Node) -> ControlFlow<()> {
-        self.forget(tag);
+        self.searches[tag].iter_mut().for_each(|search| search.has_solution = true);
         self.stop_at = (self.stop_at + GUESSES_PER_SOLUTION).min(self.guesses + PATIENCE);
         self.visitor.visit(&|cells| node.write_values(cells));
         ControlFlow::Continue(())
@@ -310,8 +311,15 @@ impl Feed for Run<'_> {
     }
 
     fn end(&mut self, tag: usize, end: End) {
-        if end != End::Unfinished || !self.is_stuck(tag) {
-            self.forget(tag);
+        let is_stuck = end == End::Unfinished && self.is_stuck(tag);
+        let Some(search) = self.searches[tag].take() else { return };
+        if is_stuck {
+            self.stuck.push(search.masks);
+        } else if end == End::Exhausted
+            && self.guesses - search.guesses_at_start > LARGE_SEARCH
+            && let Some(next) = self.pile.0.last_mut()
+        {
+            next.is_for_learner = true;
         }
     }
 
