@@ -104,6 +104,12 @@ impl Puzzle {
         message
     }
 
+    /// The repeated givens, which only a puzzle with no solution can have.
+    pub fn conflicts_if(&self, has_no_solution: bool) -> Vec<super::Conflict> {
+        let conflicts = has_no_solution.then(|| self.grid.conflicts());
+        conflicts.into_iter().flatten().map(Into::into).collect()
+    }
+
     /// The puzzle as it was read, with its pencilmarks.
     pub fn echo(&self) -> super::Grid {
         let candidates = self.grid.candidates().unwrap_or_default().to_vec();

@@ -34,9 +34,14 @@ pub struct PossibleValues {
 }
 
 impl PossibleValues {
-    /// Whether every candidate is confirmed. If not, the search was stopped or ran out of time.
-    pub fn is_exact(&self) -> bool {
-        self.candidates == self.confirmed
+    /// [`Verdict::TimedOut`] unless every candidate is confirmed.
+    pub fn verdict(&self) -> Verdict {
+        match self.candidates.iter().map(|mask| mask.count_ones()).max() {
+            _ if self.candidates != self.confirmed => Verdict::TimedOut,
+            None | Some(0) => Verdict::NoSolution,
+            Some(1) => Verdict::Unique,
+            Some(_) => Verdict::Multiple,
+        }
     }
 }
 

@@ -10,10 +10,10 @@ use parking_lot::Mutex;
 use prost::Message;
 use tonic::{Status, Streaming};
 
-use super::solve::goal;
+use super::{candidates, count, list, solve::goal};
 use crate::grid::{GridError, Puzzles, Shape};
 use crate::proto::{self, BATCH_BYTES_LIMIT, Puzzle, bad_request};
-use crate::proto::{SolveBatchRequest, SolveBatchResponse};
+use crate::proto::{SolveBatchRequest, SolveBatchResponse, solve_batch_request::Task};
 use crate::server::call::{Call, Order, Pace, Record, Replies, Sink};
 use crate::server::work::Worker;
 use crate::solver::{Answers, Goal, Solver, best_batch_size};
@@ -32,7 +32,7 @@ pub async fn solve_batch(
     let (seen, checker) = (takes_parts.clone(), call.clone());
     let orders = requests.map(move |request| {
         let request = request?;
-        seen.fetch_and(request.in_parts, Relaxed);
+        seen.fetch_and(request.in_parts || request.task.is_some(), Relaxed);
         order(&checker, request)
     });
     let progress = Box::new(move || takes_parts.load(Relaxed).then(SolveBatchResponse::default));
@@ -40,10 +40,17 @@ pub async fn solve_batch(
     call.stream_orders(pace, orders)
 }
 
-fn order(call: &Call, request: SolveBatchRequest) -> Result<Order<SolveBatchResponse>, Status> {
+fn order(call: &Call, mut request: SolveBatchRequest) -> Result<Order<SolveBatchResponse>, Status> {
     let (goal, in_parts) = (goal(request.check_unique), request.in_parts);
+    let task = request.task.take();
     let batch = Batch::read(call, request)?;
-    Ok(if in_parts { batch.solve_in_parts(goal) } else { batch.solve_whole(goal) })
+    Ok(match task {
+        None if in_parts => batch.solve_in_parts(goal),
+        None => batch.solve_whole(goal),
+        Some(Task::Count(task)) => count::of_batch(batch, &task),
+        Some(Task::FindCandidates(_)) => candidates::of_batch(batch),
+        Some(Task::ListSolutions(task)) => list::of_batch(batch, &task)?,
+    })
 }
 
 /// A request that has been checked.
@@ -195,5 +202,6 @@ fn response(mut parts: Vec<Answers>, record: &Record) -> SolveBatchResponse {
         verdicts,
         solutions: packed(|part| &mut part.solutions),
         other_solutions: packed(|part| &mut part.other_solutions),
+        ..Default::default()
     }
 }

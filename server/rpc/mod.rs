@@ -1,6 +1,9 @@
 //! The RPCs. Each file converts one request, and gives its [`Call`] the work to do.
 
 mod batch;
+mod candidates;
+mod count;
+mod list;
 mod solve;
 
 use tonic::{Request, Response, Status, Streaming, codegen::BoxStream};
@@ -38,5 +41,23 @@ impl SudokuService for Rpcs {
         request: Request<Streaming<SolveBatchRequest>>,
     ) -> Reply<BoxStream<SolveBatchResponse>> {
         answer(request, batch::solve_batch).await
+    }
+
+    async fn count(&self, request: Request<CountRequest>) -> Reply<BoxStream<CountResponse>> {
+        answer(request, count::count).await
+    }
+
+    async fn list_solutions(
+        &self,
+        request: Request<ListSolutionsRequest>,
+    ) -> Reply<BoxStream<ListSolutionsResponse>> {
+        answer(request, list::list_solutions).await
+    }
+
+    async fn find_candidates(
+        &self,
+        request: Request<FindCandidatesRequest>,
+    ) -> Reply<FindCandidatesResponse> {
+        answer(request, candidates::find_candidates).await
     }
 }

@@ -85,12 +85,11 @@ impl Search {
     fn outcome(&self, answers: &Answers) -> Outcome {
         let verdict = answers.verdicts[0];
         self.call.record.note_verdicts(verdict.into(), 1);
-        let conflicts = (verdict == Verdict::NoSolution).then(|| self.puzzle.grid.conflicts());
         Outcome {
             verdict: proto::Verdict::from(verdict).into(),
             solution: answers.solution(0).map(|cells| self.puzzle.answer(cells)),
             other_solution: answers.other_solution(0).map(|cells| self.puzzle.answer(cells)),
-            conflicts: conflicts.into_iter().flatten().map(Into::into).collect(),
+            conflicts: self.puzzle.conflicts_if(verdict == Verdict::NoSolution),
             stats: Some(self.call.stats(answers.stats)),
             puzzle: Some(self.puzzle.echo()),
         }

@@ -195,7 +195,7 @@ proptest! {
             }
             assert_eq!(listed(solver, &puzzle, None), (solutions.clone(), Ending::Exact));
             let values = possible(solver, &puzzle, &mut ());
-            assert!(values.is_exact());
+            assert_eq!(values.verdict(), oracle_verdict(&puzzle));
             assert_eq!(values.candidates, union(&puzzle, &solutions));
         }
         let (solver, mut alone) = (&mut Solver::default(), LearnerAlone(Vec::new(), root.len()));
@@ -362,7 +362,7 @@ fn work_that_is_stopped_says_so_and_claims_no_more_than_it_found() {
     for reports in [1, 10, 30] {
         let values = possible(solver, &puzzle, &mut stop_after(reports));
         let within = |a: &[u32], b: &[u32]| a.iter().zip(b).all(|(a, b)| a & !b == 0);
-        assert!(!values.is_exact());
+        assert_eq!(values.verdict(), Verdict::TimedOut);
         assert!(within(&values.confirmed, &exact) && within(&exact, &values.candidates));
     }
 }
