@@ -8,8 +8,13 @@ mod puzzles;
 mod replicas;
 #[path = "../../tests/support/server.rs"]
 mod server;
+mod sharing;
 mod soak;
+#[path = "../../tests/support/stalls.rs"]
+mod stalls;
 mod usage;
+#[path = "../../tests/support/wire.rs"]
+mod wire;
 
 use std::collections::BTreeMap;
 use std::process::{ExitCode, Stdio};
@@ -17,16 +22,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
-use fastrand::Rng;
 use futures_util::future::join_all;
-use sudoku_service::grid::{Grid, Shape};
-use sudoku_service::proto::{SolveRequest, Verdict};
+use sudoku_service::proto::SolveRequest;
 use tokio::time::sleep;
 use tonic::Code;
-use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use server::{CLIENT, Process, Server, command};
-use {calls::*, puzzles::*};
+use {calls::*, puzzles::*, stalls::Stall};
 
 #[derive(Parser)]
 struct Flags {
@@ -43,6 +45,7 @@ struct Flags {
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
     Fairness,
+    Stalls,
     Flood,
     Replicas,
     LongSearch,
@@ -59,10 +62,12 @@ fn require(is_met: bool, finding: String) {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let Flags { parts, duration, .. } = Flags::parse();
+    _ = rlimit::increase_nofile_limit(u64::MAX);
     for part in if parts.is_empty() { Part::value_variants() } else { &parts } {
         println!("{part:?}");
         match part {
-            Part::Fairness => fairness().await,
+            Part::Fairness => sharing::run().await,
+            Part::Stalls => stalling().await,
             Part::Flood => flood().await,
             Part::Replicas => {
                 replicas::assert_survives_the_loss_of_one(1_000_000);
@@ -77,44 +82,26 @@ async fn main() -> ExitCode {
     ExitCode::from(u8::from(HAS_MISSED.load(Relaxed)))
 }
 
-async fn p99(mut call: impl AsyncFnMut(usize)) -> Duration {
-    let mut latencies = Vec::new();
-    for index in 0..500 {
-        sleep(Duration::from_millis(2)).await;
+/// Each kind of stalling caller by itself, and then all at once beside a full queue of searches.
+async fn stalling() {
+    let alone = Stall::ALL.map(|stall| (format!("{stall:?}"), vec![stall], 0));
+    for (name, kinds, searches) in alone.into_iter().chain([("All".into(), Stall::ALL.into(), 200)])
+    {
+        let server = Server::start("--threads 1");
+        let client = server.client();
+        let request = SolveRequest { progress_interval: None, ..solve_request(endless()) };
+        let _searches = join_all((0..searches).map(|_| solve(&client, request.clone()))).await;
+        let _held = join_all(kinds.iter().map(|stall| stall.hold(&server, stall.flood()))).await;
+        sleep(Duration::from_secs(2)).await;
+
         let start = Instant::now();
-        call(index).await;
-        latencies.push(start.elapsed());
+        stalls::assert_work_gets_through(&server).await;
+        let (peak, served) = (usage::of(&server.process).peak_megabytes, start.elapsed());
+        let evicted = server.metric("evictions_total");
+        let finding =
+            format!("{name}: at most {peak} MB, {evicted} evicted, work done in {served:.0?}");
+        require(peak < 512, finding);
     }
-    latencies.sort_unstable();
-    latencies[latencies.len() * 99 / 100]
-}
-
-async fn fairness() {
-    let (server, random) = (Server::start(""), &mut Rng::with_seed(1));
-    let (client, channel) = (server.client(), server.channel());
-    let small: Vec<Grid> = (0..500).map(|_| unique_puzzle(Shape::CLASSIC, 1000, random)).collect();
-    let large = [unique_puzzle(Shape::new(5, 5).unwrap(), 0, random)];
-    let hard = 4 * std::thread::available_parallelism().unwrap().get();
-    let _busy = join_all((0..hard).map(|_| solve(&client, solve_request(endless())))).await;
-    sleep(Duration::from_secs(1)).await;
-
-    let limit = Duration::from_millis(10);
-    for (name, set) in [("9x9", &small[..]), ("easy 25x25", &large)] {
-        let p99 = p99(async |index| {
-            assert_eq!(
-                check(&client, message(&set[index % set.len()])).await.unwrap().verdict(),
-                Verdict::Unique
-            );
-        });
-        let p99 = p99.await;
-        require(
-            p99 < limit,
-            format!("{name} CheckUnique beside {hard} hard searches: p99 {p99:.1?}"),
-        );
-    }
-    let mut health = HealthClient::new(channel);
-    let p99 = p99(async |_| drop(health.check(HealthCheckRequest::default()).await.unwrap())).await;
-    require(p99 < limit, format!("health Check: p99 {p99:.1?}"));
 }
 
 async fn flood() {
@@ -136,7 +123,7 @@ async fn flood() {
     join_all(endings).await.into_iter().for_each(|ending| *tally.entry(ending).or_default() += 1);
     let peak = usage::of(&server.process).peak_megabytes;
     require(
-        peak < 1000 && tally.keys().eq(&["RESOURCE_EXHAUSTED", "timeout"]),
+        peak < 512 && tally.keys().eq(&["RESOURCE_EXHAUSTED", "timeout"]),
         format!("1,000 hard calls: {tally:?}, at most {peak} MB"),
     );
 

@@ -79,7 +79,7 @@ async fn one_call(server: &Server, client: &Client, (puzzle, verdict): &Known, r
             );
         }
         1..10 => {
-            let damaged = one_line(puzzle.cells()).replacen('.', "?", 1);
+            let damaged = one_line(puzzle.cells()).replacen('.', "&", 1);
             return assert_eq!(refusal(proto::Grid::of_text(damaged)).await, Code::InvalidArgument);
         }
         10..20 => {

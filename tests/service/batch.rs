@@ -158,3 +158,66 @@ async fn a_caller_that_only_writes_is_held_back_and_then_dropped() {
     wait_until(|| server.metric(r#"calls_total{method="SolveBatch",status="ABORTED"}"#) == 1.0);
     assert!(sent.load(Relaxed) < 20, "{sent:?} requests of 0.8 MB were taken");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_the_time_that_a_puzzle_computes_counts_against_its_limit() {
+    let server = Server::start("--threads 1");
+    let rivals = (0..9).map(async |_| solve(&server.client(), solve_request(endless())).await);
+    let _rivals = futures_util::future::try_join_all(rivals).await.unwrap();
+    let request = SolveBatchRequest { time_limit: millis(200), ..batch_request(&[parse(ENDLESS)]) };
+    let start = std::time::Instant::now();
+    let (responses, _) = batch(&server.client(), vec![request]).await;
+    assert!(responses[0].verdicts().eq([Verdict::TimedOut]));
+    assert!(start.elapsed().as_millis() > 600, "a tenth of the thread was charged as all of it");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn parts_come_before_a_slow_puzzle_is_done_and_heartbeats_while_it_is_not() {
+    let (server, slow) = (Server::start("--threads 1"), parse(ENDLESS));
+    let easy = full_grid(slow.shape(), &mut Rng::with_seed(2));
+    let request = batch_request(&[easy.clone(), easy.clone(), slow, easy]);
+    let requests = tokio_stream::iter([SolveBatchRequest { in_parts: true, ..request }]);
+    let mut responses = server.client().solve_batch(requests).await.unwrap().into_inner();
+    let mut verdicts = Vec::new();
+    while verdicts.len() < 2 {
+        verdicts.extend(responses.message().await.unwrap().unwrap().verdicts());
+    }
+    assert_eq!(verdicts, [Verdict::Unique; 2]);
+    assert_eq!(responses.message().await.unwrap(), Some(SolveBatchResponse::default()));
+}
+
+#[tokio::test]
+async fn candidates_narrow_the_puzzles_or_stand_alone() {
+    let (server, solution) = (Server::start(""), parse(EASY_SOLUTION));
+    let exact: Vec<u32> = solution.cells().iter().map(|value| 1 << (value - 1)).collect();
+    let with =
+        |puzzles: &[_], candidates| SolveBatchRequest { candidates, ..batch_request(puzzles) };
+    let narrowed = with(&[parse(EASY), parse(EASY)], [exact.clone(), vec![1; 81]].concat());
+    let alone =
+        SolveBatchRequest { puzzles: Default::default(), ..with(&[solution.clone()], exact) };
+    let too_few = with(&[parse(EASY)], vec![1; 80]);
+    let (responses, ending) = batch(&server.client(), vec![narrowed, alone, too_few]).await;
+    assert!(responses[0].verdicts().eq([Verdict::Unique, Verdict::NoSolution]));
+    assert_eq!(responses[1].solutions, solution.cells());
+    assert!(ending.unwrap_err().message().starts_with("candidates: found 80"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stream_holds_a_place_only_while_it_has_work() {
+    let server = Server::start("--threads 1 --max-calls 1");
+    let mut streams = Vec::new();
+    for _ in 0..20 {
+        let (requests, sent) = tokio::sync::mpsc::unbounded_channel();
+        let sent = tokio_stream::wrappers::UnboundedReceiverStream::new(sent);
+        // The last stream's place comes back a moment after its headers.
+        admitted(async || check(&server.client(), empty_16x16()).await).await;
+        streams.push((requests, server.client().solve_batch(sent).await.unwrap().into_inner()));
+    }
+
+    let slow = SolveBatchRequest { time_limit: millis(20), ..batch_request(&[parse(ENDLESS)]) };
+    streams.iter().for_each(|(requests, _)| requests.send(slow.clone()).unwrap());
+    for (_, responses) in &mut streams {
+        assert!(server.metric("searches_") <= 1.0);
+        assert!(responses.message().await.unwrap().unwrap().verdicts().eq([Verdict::TimedOut]));
+    }
+}

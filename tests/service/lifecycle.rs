@@ -1,5 +1,7 @@
 //! Starting, logging, counting and shutting down.
 
+use std::io::{BufRead, BufReader};
+
 use serde_json::json;
 use sudoku_service::proto::{Grid, SolveRequest, Verdict};
 use tonic::Code;
@@ -7,9 +9,9 @@ use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
 };
 
-use crate::connections::{PREFACE, reply_to};
-use crate::server::{SERVER, Server, command, wait_until};
-use crate::{calls::*, program::run, puzzles::parse, wire};
+use crate::connections::reply_to;
+use crate::server::{SERVER, Server, command, free_address, wait_until};
+use crate::{calls::*, program::run, program::start, puzzles::parse, wire};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
@@ -33,7 +35,7 @@ async fn sigterm_lets_short_calls_finish_and_ends_the_rest() {
     let late = check(&server.client(), Grid::of_text(EASY)).await;
     assert_eq!(late.unwrap_err().code(), Code::Unavailable);
     // A channel that waits to be greeted is not, and so goes on to another replica.
-    assert_eq!(reply_to(&server, PREFACE), Some(Vec::new()));
+    assert_eq!(reply_to(&server, wire::PREFACE), Some(Vec::new()));
     // The old connections are told to go away while their calls still run.
     wait_until(|| bare.send_request(wire::head("Solve", &[]), true).is_err_and(|e| e.is_go_away()));
     assert_ne!(server.metric("searches_running"), 0.0);
@@ -97,4 +99,51 @@ fn a_port_in_use_is_named() {
         "{}",
         ran.err
     );
+}
+
+#[test]
+fn a_flag_that_cannot_be_meant_stops_the_server_with_its_name() {
+    for (flags, said) in [
+        ("--log inof", "\"inof\" is not a level"),
+        ("--log info,h2=loud", "--log"),
+        ("--default-time-limit 11m", "--default-time-limit 11m is above --max-time-limit 10m"),
+        ("--allow-origin example.com", "such as https://example.com"),
+    ] {
+        let ran = run(command(SERVER, &format!("--listen 127.0.0.1:0 {flags}")), "");
+        assert!(ran.code != 0 && ran.err.contains(said), "{}", ran.err);
+    }
+}
+
+#[test]
+fn warning_is_a_log_level() {
+    let (address, mut line) = (free_address(), String::new());
+    // With so few descriptors, some connections cannot be accepted, which is a warning.
+    let script = format!("ulimit -n 24; exec {SERVER} --log warning --listen {address}");
+    let mut shell = command("sh", "-c");
+    shell.arg(script);
+    let (mut server, mut sockets) = (start(shell), Vec::new());
+    wait_until(|| {
+        sockets.extend(std::net::TcpStream::connect(&address));
+        sockets.len() > 30
+    });
+    BufReader::new(server.0.stderr.take().unwrap()).read_line(&mut line).unwrap();
+    assert!(line.contains("WARN could not accept"), "{line}");
+}
+
+#[test]
+fn an_empty_variable_counts_as_unset() {
+    let mut command = command(SERVER, "--max-time-limit 1s");
+    let names = ["THREADS", "KEEPALIVE", "TLS_CERT", "ALLOW_ORIGIN", "NO_PAGE", "LOG"];
+    command.envs(names.map(|name| (format!("SUDOKU_{name}"), "")));
+    assert_eq!(Server::spawn(command).http("GET /", &[], b"").0, 200);
+}
+
+#[tokio::test]
+async fn an_unknown_service_can_be_watched_but_not_checked() {
+    let server = Server::start("");
+    let mut health = HealthClient::new(server.channel());
+    let request = HealthCheckRequest { service: "other".into() };
+    assert_eq!(health.check(request.clone()).await.unwrap_err().code(), Code::NotFound);
+    let first = health.watch(request).await.unwrap().into_inner().message().await.unwrap();
+    assert_eq!(first.unwrap().status(), ServingStatus::ServiceUnknown);
 }

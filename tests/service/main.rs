@@ -12,16 +12,21 @@ mod puzzles;
 mod replicas;
 #[path = "../support/server.rs"]
 mod server;
+#[path = "../support/stalls.rs"]
+mod stalls;
+#[path = "../support/wire.rs"]
+mod wire;
 
 mod batch;
 mod client;
 mod connections;
 mod languages;
 mod lifecycle;
+mod memory;
 mod overload;
 mod program;
+mod proxy;
 mod retries;
 mod rpcs;
 mod tls;
 mod web;
-mod wire;

@@ -4,7 +4,7 @@ use sudoku_service::proto::*;
 use tonic::Code;
 use tonic_types::StatusExt;
 
-use crate::server::{PATIENCE, Server, wait_until};
+use crate::server::{Server, wait_until};
 use crate::{calls::*, puzzles::*, wire};
 
 fn endless_calls() -> [(&'static str, Vec<u8>); 3] {
@@ -93,10 +93,7 @@ async fn open_streams_fill_the_queue_and_more_are_refused_before_any_header() {
     assert_eq!(refusal.get_details_retry_info().unwrap().retry_delay.unwrap().as_millis(), 500);
 
     drop(first);
-    let start = std::time::Instant::now();
-    while let Err(status) = check(&client, empty_16x16()).await {
-        assert!(status.code() == Code::ResourceExhausted && start.elapsed() < PATIENCE, "{status}");
-    }
+    admitted(async || check(&client, empty_16x16()).await).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -157,4 +154,21 @@ async fn an_oversized_message_is_refused_and_the_connection_lives_on() {
         Code::OutOfRange
     );
     assert_eq!(check(&client, Grid::of_text(EASY)).await.unwrap().verdict(), Verdict::Unique);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_search_goes_on_beside_loops_of_short_calls() {
+    let server = Server::start("--threads 1");
+    let mut events = solve(&server.client(), solve_request(endless())).await.unwrap();
+    let looper = async |_| {
+        let client = server.client();
+        let short = CheckUniqueRequest { time_limit: millis(3), ..check_request(endless()) };
+        while client.clone().check_unique(short.clone()).await.is_ok() {}
+    };
+    let advance =
+        async { while next_progress(&mut events).await.stats.unwrap().backtracks < 2000 {} };
+    tokio::select! {
+        _ = futures_util::future::join_all((0..3).map(looper)) => panic!("the short calls failed"),
+        () = advance => {}
+    }
 }

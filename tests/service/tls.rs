@@ -2,6 +2,8 @@
 
 use std::io::{Read, Write};
 
+use tokio_rustls::rustls::{self, pki_types::CertificateDer, pki_types::pem::PemObject};
+
 use crate::calls::EASY;
 use crate::certificates::Authority;
 use crate::connections::is_closed_after;
@@ -65,4 +67,30 @@ fn half_a_configuration_is_an_error_at_the_start() {
 fn a_handshake_that_never_ends_is_given_up() {
     let authority = Authority::new();
     assert!(is_closed_after(&Server::start(&authority.identity()), b"\x16"));
+}
+
+#[test]
+fn http1_works_over_tls_whichever_protocols_the_client_offers() {
+    let authority = Authority::new();
+    let server = Server::start(&authority.identity());
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(authority.path("ca")).unwrap()).unwrap();
+    for offered in [vec![], vec![b"http/1.1".to_vec()]] {
+        let config = rustls::ClientConfig::builder().with_root_certificates(roots.clone());
+        let mut config = config.with_no_client_auth();
+        config.alpn_protocols = offered;
+        let client = rustls::ClientConnection::new(config.into(), "127.0.0.1".try_into().unwrap());
+        let socket = std::net::TcpStream::connect(&server.address).unwrap();
+        let (mut stream, mut reply) = (rustls::StreamOwned::new(client.unwrap(), socket), [0; 15]);
+        stream.write_all(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        stream.read_exact(&mut reply).unwrap();
+        assert_eq!(&reply, b"HTTP/1.1 200 OK");
+    }
+}
+
+#[test]
+fn a_failed_handshake_is_logged() {
+    let server = Server::start(&Authority::new().identity());
+    assert!(is_closed_after(&server, b"GET / HTTP/1.0\r\n\r\n"));
+    assert_eq!(server.next_log("refused")["reason"], "tls");
 }

@@ -1,4 +1,4 @@
-//! The page's route, gRPC-Web, and which origins may use them.
+//! The JSON routes, gRPC-Web, and which origins may use them.
 
 use prost::Message;
 use serde_json::{Value, json};
@@ -45,20 +45,62 @@ fn the_route_streams_solve_as_json_lines() {
 }
 
 #[test]
-fn the_route_explains_a_refusal() {
+fn a_unary_rpc_answers_with_one_document() {
+    let body = json!({ "puzzle": { "text": EASY } }).to_string();
+    let (code, head, body) =
+        Server::start("").http("POST /v1/check-unique", &[JSON], body.as_bytes());
+    assert!(code == 200 && head.contains("content-type: application/json"), "{head}");
+    let document: Value = serde_json::from_slice(&body).unwrap();
+    assert_eq!(document["outcome"]["verdict"], "VERDICT_UNIQUE");
+}
+
+#[test]
+fn a_refusal_names_its_field_and_gives_an_example_that_works() {
     let server = Server::start("");
-    for (header, body, expected, cause) in [
-        ("Content-Type: text/plain", easy(), 415, "application/json"),
-        (JSON, json!({ "puzzle": { "text": &EASY[1..] } }), 400, "line has 80 cells"),
-        (JSON, json!({ "puzle": {} }), 400, "puzle"),
-        (JSON, json!({ "puzzle": { "text": ".".repeat(524_288) } }), 413, "512 KiB"),
+    for (body, field, cause) in [
+        (json!({ "puzzle": { "text": &EASY[1..] } }), "puzzle.text", "80 cells"),
+        (json!({ "puzzle": EASY }), "puzzle", "invalid type"),
+        (json!({}), "puzzle", "set "),
+        (json!({ "puzzle": { "cells": [[1, 2], [2, 1]] } }), "puzzle.cells", "invalid type"),
+        (json!({ "puzzle": { "text": EASY, "boxShape": "3x3" } }), "puzzle.box_shape", "invalid"),
+        (json!({ "puzzle": { "text": EASY }, "timeLimit": 5 }), "time_limit", "invalid type"),
+        (json!({ "puzzle": { "text": EASY }, "timeLimit": "0s" }), "time_limit", "positive"),
+        (json!({ "puzle": {} }), "body", "puzle"),
     ] {
-        let (code, lines) = post_json(&server, &[header], body);
-        assert!(
-            code == expected && lines[0]["error"]["message"].as_str().unwrap().contains(cause),
-            "{lines:?}"
-        );
+        let (code, mut lines) = post_json(&server, &[JSON], body.clone());
+        let error = lines[0]["error"].take();
+        assert_eq!((code, &error["field"]), (400, &json!(field)), "{error}");
+        assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
+
+        let mut mended = body;
+        let path = field.replace("_s", "S").replace("_l", "L");
+        let steps = path.split('.').filter(|&step| step != "body");
+        *steps.fold(&mut mended, |value, step| &mut value[step]) = error["example"].clone();
+        assert_eq!(post_json(&server, &[JSON], mended).0, 200, "{error}");
     }
+}
+
+#[test]
+fn every_http_error_is_json_and_is_logged() {
+    let server = Server::start("");
+    let huge = json!({ "puzzle": { "text": ".".repeat(524_288) } }).to_string();
+    for (request, header, body, expected, cause) in [
+        ("POST /v1/solve", "Content-Type: text/plain", "{}", 415, "application/json"),
+        ("POST /v1/solve", JSON, &*huge, 413, "512 KiB"),
+        ("POST /v1/solve", JSON, "{", 400, "EOF"),
+        ("POST /v1/solve", "Origin: https://stranger.example", "{}", 403, "--allow-origin"),
+        ("GET /v1/solve", JSON, "", 405, "method"),
+        ("POST /v1/solve-batch", JSON, "{}", 404, "/v1/solve"),
+        ("POST /sudoku.v1.SudokuService/Solve", JSON, "{}", 400, "/v1/solve"),
+    ] {
+        let (code, _, body) = server.http(request, &[header], body.as_bytes());
+        let error = &serde_json::from_slice::<Value>(&body).unwrap()["error"];
+        assert!(code == expected && error["message"].as_str().unwrap().contains(cause), "{error}");
+        assert!(error["code"].is_u64() && error["status"].is_string(), "{error}");
+        let path = request.split(' ').next_back().unwrap();
+        assert!(server.next_log("refused")["detail"].as_str().unwrap().contains(path));
+    }
+    assert_eq!(server.metric("refusals_total"), 7.0);
 }
 
 #[test]
@@ -79,7 +121,7 @@ fn grpc_web_serves_solve_and_check_unique() {
 
 #[test]
 fn other_origins_are_refused_unless_a_flag_allows_them() {
-    let server = Server::start("--allow-origin https://friend.example");
+    let server = Server::start("--allow-origin https://Friend.example:443");
     let (own, body) =
         (format!("Origin: {}", server.url()), wire::framed(&check_request(Grid::of_text(EASY))));
     for (headers, expected) in [

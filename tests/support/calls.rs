@@ -7,7 +7,7 @@ use sudoku_service::proto::{solve_response::Event, *};
 use tonic::{Status, Streaming};
 
 use crate::puzzles::{ENDLESS, pack, parse};
-use crate::server::Client;
+use crate::server::{Client, PATIENCE};
 
 pub const EASY: &str =
     "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419..5....8..79";
@@ -105,4 +105,19 @@ pub async fn batch(
     };
     let ending = ending.await;
     (responses, ending)
+}
+
+/// Tries `call` until the server has room for it.
+pub async fn admitted<T>(mut call: impl AsyncFnMut() -> Result<T, Status>) -> T {
+    let start = std::time::Instant::now();
+    loop {
+        match call().await {
+            Ok(answer) => return answer,
+            Err(status) => assert!(
+                status.code() == tonic::Code::ResourceExhausted && start.elapsed() < PATIENCE,
+                "{status}"
+            ),
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+    }
 }

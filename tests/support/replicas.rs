@@ -39,7 +39,7 @@ pub fn assert_survives<T>(address: &str, count: usize, fail: impl FnOnce() -> T)
 
 pub fn assert_survives_the_loss_of_one(count: usize) {
     let (one, other) = (Server::start(""), Server::start(""));
-    let (_haproxy, address) = balancer([&one, &other]);
+    let (_haproxy, address) = balancer([&one.address, &other.address]);
     assert_survives(&address, count, || {
         wait_until(|| one.metric("puzzles_total") > 0.0 && other.metric("puzzles_total") > 0.0);
         drop(one);
@@ -47,10 +47,10 @@ pub fn assert_survives_the_loss_of_one(count: usize) {
 }
 
 /// `haproxy` with the shipped configuration, in front of two replicas. Also gives its address.
-fn balancer([one, other]: [&Server; 2]) -> (Process, String) {
+pub fn balancer([one, other]: [&str; 2]) -> (Process, String) {
     let (address, mut haproxy) = (free_address(), Command::new("haproxy"));
     haproxy.args(["-q", "-f", concat!(env!("CARGO_MANIFEST_DIR"), "/deploy/haproxy.cfg")]);
-    haproxy.envs([("FRONT", &address), ("REPLICA_1", &one.address), ("REPLICA_2", &other.address)]);
+    haproxy.envs([("FRONT", &*address), ("REPLICA_1", one), ("REPLICA_2", other)]);
     let process = Process(haproxy.spawn().expect("haproxy should be installed"));
     wait_until(|| TcpStream::connect(&address).is_ok());
     (process, address)

@@ -90,20 +90,8 @@ impl Server {
         }
     }
 
-    /// Sends an HTTP/1.0 request. Returns the status code, the headers and the body.
     pub fn http(&self, request: &str, headers: &[&str], body: &[u8]) -> (u16, String, Vec<u8>) {
-        let mut socket = TcpStream::connect(&self.address).unwrap();
-        let mut head = format!("{request} HTTP/1.0\r\nContent-Length: {}\r\n", body.len());
-        if !headers.iter().any(|header| header.starts_with("Host:")) {
-            head += &format!("Host: {}\r\n", self.address);
-        }
-        head.extend(headers.iter().map(|header| format!("{header}\r\n")));
-        _ = socket.write_all(&[head.as_bytes(), b"\r\n", body].concat());
-        let mut response = Vec::new();
-        _ = socket.read_to_end(&mut response);
-        let end = memchr::memmem::find(&response, b"\r\n\r\n").unwrap();
-        let head = String::from_utf8(response[..end].to_vec()).unwrap();
-        (head[9..12].parse().unwrap(), head, response.split_off(end + 4))
+        http(&self.address, request, headers, body)
     }
 
     /// The sum of the metrics whose lines start with `sudoku_` and then `name`.
@@ -117,6 +105,22 @@ impl Server {
     pub fn wait_for_searches(&self, count: u32) {
         wait_until(|| self.metric("searches_") == f64::from(count));
     }
+}
+
+/// Sends an HTTP/1.0 request. Returns the status code, the headers and the body.
+pub fn http(address: &str, request: &str, headers: &[&str], body: &[u8]) -> (u16, String, Vec<u8>) {
+    let mut socket = TcpStream::connect(address).unwrap();
+    let mut head = format!("{request} HTTP/1.0\r\nContent-Length: {}\r\n", body.len());
+    if !headers.iter().any(|header| header.starts_with("Host:")) {
+        head += &format!("Host: {address}\r\n");
+    }
+    head.extend(headers.iter().map(|header| format!("{header}\r\n")));
+    _ = socket.write_all(&[head.as_bytes(), b"\r\n", body].concat());
+    let mut response = Vec::new();
+    _ = socket.read_to_end(&mut response);
+    let end = memchr::memmem::find(&response, b"\r\n\r\n").unwrap();
+    let head = String::from_utf8(response[..end].to_vec()).unwrap();
+    (head[9..12].parse().unwrap(), head, response.split_off(end + 4))
 }
 
 #[track_caller]

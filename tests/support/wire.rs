@@ -1,5 +1,7 @@
 //! gRPC as bare HTTP/2, for what tonic's own client would hide or never do.
 
+#![allow(dead_code, reason = "each program that includes this file uses a part of it")]
+
 use axum::http::{Request, Response};
 use bytes::Bytes;
 use h2::{RecvStream, client::SendRequest};
@@ -8,6 +10,9 @@ use tonic::Code;
 
 use crate::server::Server;
 
+/// What a client says first: the preface, and empty settings.
+pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+
 pub fn framed(message: &impl Message) -> Vec<u8> {
     let body = message.encode_to_vec();
     [&[0][..], &(body.len() as u32).to_be_bytes(), &body].concat()
@@ -15,15 +20,21 @@ pub fn framed(message: &impl Message) -> Vec<u8> {
 
 /// Each stream can receive `window` bytes before it is read.
 pub async fn connect(server: &Server, window: u32) -> SendRequest<Bytes> {
-    let socket = tokio::net::TcpStream::connect(&server.address).await.unwrap();
+    connect_to(&server.address, window).await
+}
+
+pub async fn connect_to(address: &str, window: u32) -> SendRequest<Bytes> {
+    let socket = tokio::net::TcpStream::connect(address).await.unwrap();
     let handshake = h2::client::Builder::new().initial_window_size(window).handshake(socket);
     let (sender, connection) = handshake.await.unwrap();
     tokio::spawn(connection);
     sender
 }
 
+/// `method` is one of ours, or `SERVICE/METHOD`.
 pub fn head(method: &str, headers: &[(&str, &str)]) -> Request<()> {
-    let mut request = Request::post(format!("http://localhost/sudoku.v1.SudokuService/{method}"));
+    let service = if method.contains('/') { "" } else { "sudoku.v1.SudokuService/" };
+    let mut request = Request::post(format!("http://localhost/{service}{method}"));
     for &(name, value) in
         [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
     {
