@@ -12,8 +12,8 @@ spec:
     spec:
       # A Service named sudoku would otherwise put SUDOKU_* variables of its own in each pod.
       enableServiceLinks: false
-      # Longer than --shutdown-grace.
-      terminationGracePeriodSeconds: 15
+      # Longer than the preStop pause and --shutdown-grace together.
+      terminationGracePeriodSeconds: 20
       containers:
         - name: server
           image: sudoku-server
@@ -25,6 +25,10 @@ spec:
           resources:
             requests: { cpu: "2", memory: 1Gi }
             limits: { memory: 2Gi }
+          # New connections keep coming until every node has seen the pod leave the Service.
+          lifecycle:
+            preStop:
+              sleep: { seconds: 5 }
           readinessProbe:
             grpc: { port: 50051 }
             periodSeconds: 2

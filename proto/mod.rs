@@ -12,6 +12,10 @@ pub(crate) use puzzle::Puzzle;
 /// The schema and its imports, as an encoded `FileDescriptorSet`.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
+/// Calls with the same value in this header share one caller's part of the processor. Without it,
+/// the calls on one connection do.
+pub const CALLER_HEADER: &str = "sudoku-caller";
+
 /// One RPC of the service.
 pub(crate) struct Method {
     pub name: &'static str,

@@ -8,7 +8,7 @@ use axum::{middleware::Next, response::Response};
 use tonic::{Code, Status};
 
 use super::{Call, Peer, Record, shutting_down};
-use crate::proto::{METHODS, TEXT_LIMIT};
+use crate::proto::{CALLER_HEADER, METHODS, TEXT_LIMIT};
 use crate::server::shared::Shared;
 
 /// These are received before they are admitted, so their limit is as low as it can be.
@@ -23,8 +23,11 @@ pub async fn enter(
     let method = METHODS.iter().find(|method| Some(method.name) == name);
     let record = Arc::new(Record::new(method.map_or("unknown", |m| m.name), &request, &shared));
     let peer = request.extensions_mut().remove();
-    let peer =
+    let mut peer =
         peer.unwrap_or_else(|| Peer { account: shared.ledger.open(), usage: Arc::default() });
+    if let Some(name) = request.headers().get(CALLER_HEADER) {
+        peer.usage = shared.pool.callers.named(name.as_bytes());
+    }
     let call = Call { shared, peer, record: record.clone() };
 
     let (mut head, body) = request.into_parts();

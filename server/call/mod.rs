@@ -32,7 +32,7 @@ const LARGEST_FIRST_TRY: usize = 9;
 #[derive(Clone)]
 pub struct Peer {
     pub account: Account,
-    /// Shared by all calls of one connection.
+    /// Shared by all calls of one connection, or of one name.
     pub usage: Arc<Usage>,
 }
 

@@ -4,7 +4,7 @@ use std::{convert::Infallible, sync::Arc};
 
 use axum::body::Body;
 use axum::extract::Request;
-use axum::http::{HeaderMap, StatusCode, header, uri::PathAndQuery};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header, uri::PathAndQuery};
 use axum::response::{IntoResponse, Response};
 use axum::{Router, routing::post};
 use futures_util::StreamExt;
@@ -13,11 +13,11 @@ use prost_reflect::{DescriptorPool, DeserializeOptions, DynamicMessage};
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 use serde_json::{Value, json};
 use tonic::codec::{Codec, DecodeBuf, Decoder};
-use tonic::{Code, Status, service::Routes};
+use tonic::{Code, Status, metadata::MetadataMap, service::Routes};
 use tonic_prost::ProstEncoder;
 
 use super::errors::{bad_header, error_line, refusal};
-use crate::proto::{DESCRIPTORS, TEXT_LIMIT, bad_request};
+use crate::proto::{CALLER_HEADER, DESCRIPTORS, TEXT_LIMIT, bad_request};
 use crate::server::{Limits, Service};
 
 /// JSON can spend six bytes on one character of the text.
@@ -70,7 +70,10 @@ impl Route {
     async fn call(self: Arc<Self>, request: Request) -> Result<Response, Status> {
         let (head, body) = request.into_parts();
         let message = self.parse(&self.limits.receive(body, BODY_LIMIT).await?)?;
-        let request = tonic::Request::from_parts(Default::default(), head.extensions, message);
+        let caller = head.headers.get(CALLER_HEADER).cloned();
+        let headers = caller.map(|name| (HeaderName::from_static(CALLER_HEADER), name));
+        let metadata = MetadataMap::from_headers(headers.into_iter().collect());
+        let request = tonic::Request::from_parts(metadata, head.extensions, message);
         let mut client =
             tonic::client::Grpc::new(self.rpcs.clone()).max_decoding_message_size(usize::MAX);
         let (path, codec) = (self.grpc_path.clone(), AsJson(self.method.output()));

@@ -3,6 +3,7 @@
 //! A call that has work holds one of the [`Places`]. Each of its threads is a [`Worker`], which
 //! computes only while it has one of the [`Turns`].
 
+mod callers;
 mod places;
 mod queue;
 mod tools;
@@ -14,6 +15,7 @@ use std::sync::{Arc, atomic::AtomicUsize};
 use tokio::sync::Semaphore;
 
 use super::Limits;
+use callers::Callers;
 pub use places::{Place, Places};
 pub use queue::Usage;
 use tools::Tools;
@@ -23,6 +25,7 @@ pub use worker::{Job, WORKER_BYTES, Worker, work_failed};
 /// What the workers of all calls share.
 pub struct Pool {
     pub threads: usize,
+    pub callers: Callers,
     pub places: Places,
     pub turns: Turns,
     tools: Tools,
@@ -37,6 +40,7 @@ impl Pool {
         let threads = usize::from(limits.threads.get());
         Self {
             threads,
+            callers: Callers::default(),
             places: Places::new(limits),
             turns: Turns::new(threads),
             tools: Tools::keeping(2 * threads),

@@ -172,3 +172,26 @@ async fn a_long_search_goes_on_beside_loops_of_short_calls() {
         () = advance => {}
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn calls_that_give_one_name_get_one_share_between_them() {
+    let server = Server::start("--threads 1");
+    let start = async |name: &str| {
+        let mut request = tonic::Request::new(solve_request(endless()));
+        request.metadata_mut().insert(CALLER_HEADER, name.parse().unwrap());
+        server.client().solve(request).await.unwrap().into_inner()
+    };
+    let mut many = futures_util::future::join_all((0..8).map(|_| start("many"))).await;
+    let mut lone = start("lone").await;
+    // The two searches are the same, so their backtracks measure their time.
+    let mut progress = next_progress(&mut lone).await.stats.unwrap();
+    while progress.backtracks < 2000 {
+        progress = next_progress(&mut lone).await.stats.unwrap();
+    }
+    let until = progress.elapsed.map(|time| (time.seconds, time.nanos));
+    let mut other = next_progress(&mut many[0]).await.stats.unwrap();
+    while other.elapsed.map(|time| (time.seconds, time.nanos)) < until {
+        other = next_progress(&mut many[0]).await.stats.unwrap();
+    }
+    assert!(other.backtracks < 1000, "{other:?}");
+}

@@ -6,6 +6,7 @@ use futures_util::future::try_join_all;
 use sudoku_service::proto::*;
 use tonic::{Code, transport::Endpoint};
 
+use crate::program::sudoku;
 use crate::replicas::balancer;
 use crate::server::{Client, PATIENCE, Process, Server, free_address, http, wait_until};
 use crate::{calls::*, puzzles::*, wire};
@@ -70,13 +71,8 @@ async fn one_connection_carries_more_calls_than_the_queue_holds() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs haproxy"]
-async fn with_no_replica_a_call_is_unavailable() {
-    let (_haproxy, address, client) = through_haproxy(&free_address());
-    for _ in 0..3 {
-        let status = check(&client, Grid::of_text(EASY)).await.unwrap_err();
-        assert_eq!(status.code(), Code::Unavailable, "{status}");
-    }
-    let (code, _, body) = http(&address, "POST /v1/solve", &[], b"{}");
-    let error = &serde_json::from_slice::<serde_json::Value>(&body).unwrap()["error"];
-    assert_eq!((code, &error["status"]), (503, &"UNAVAILABLE".into()));
+async fn with_no_replica_the_client_says_so() {
+    let (_haproxy, address, _) = through_haproxy(&free_address());
+    let ran = sudoku(&format!("check --server {address}"), EASY);
+    assert!(ran.code == 3 && ran.err.contains("cannot reach the server"), "{}", ran.err);
 }
