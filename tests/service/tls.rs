@@ -70,6 +70,7 @@ fn a_handshake_that_never_ends_is_given_up() {
 }
 
 #[test]
+#[allow(deprecated, reason = "it takes the one provider that is built in")]
 fn http1_works_over_tls_whichever_protocols_the_client_offers() {
     let authority = Authority::new();
     let server = Server::start(&authority.identity());
