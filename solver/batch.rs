@@ -24,14 +24,19 @@ pub const RACED_SIZE: usize = 9;
 
 const FEWEST_LARGE_PUZZLES: usize = 3;
 
+/// More than a guess in the lanes ever takes.
+const SLOWEST_GUESS: Duration = Duration::from_micros(4);
+
 /// The guesses that the lanes spend on a puzzle before they leave it to the learner, whose worst
-/// case is far better. They take less than a millisecond, so no time limit is overrun by more.
-pub fn guess_limit(shape: Shape) -> u64 {
-    match shape.size() {
-        ..=RACED_SIZE => 10_000,
+/// case is far better. A lane's share of the time is not measured, so it is not charged to the
+/// puzzle either, but kept to a few milliseconds and to a part of the limit.
+pub fn guess_limit(shape: Shape, time_limit: Option<Duration>) -> u64 {
+    let usual = match shape.size() {
         size if size > NARROW_SIZE => 0,
-        _ => 3000,
-    }
+        size if size > RACED_SIZE => 5000,
+        _ => 10_000,
+    };
+    time_limit.map_or(usual, |limit| usual.min(limit.div_duration_f32(SLOWEST_GUESS) as u64))
 }
 
 /// Whether to start in the lanes. Above 16x16 they only deduce, which a few puzzles alone do sooner

@@ -115,7 +115,7 @@ impl Solver {
         let mut flow = ControlFlow::Continue(());
         if batch::suits_lanes(puzzles) {
             (flow, batch.answers.stats) =
-                self.run_lanes(shape, batch::guess_limit(shape), &mut batch);
+                self.run_lanes(shape, batch::guess_limit(shape, time_limit), &mut batch);
         }
         while flow.is_continue()
             && let Some((index, masks)) = batch.next_unanswered()

@@ -185,6 +185,32 @@ fn one_slow_puzzle_times_out_alone() {
     assert_eq!(answers.verdicts, [Verdict::Unique, Verdict::TimedOut, Verdict::Unique]);
 }
 
+#[test]
+fn a_time_limit_holds_in_the_lanes_and_spares_what_needs_no_search() {
+    let random = &mut Rng::with_seed(7);
+    for shape in ["3x3", "4x4"] {
+        let full = full_grid(shape.parse().unwrap(), random);
+        let puzzles = Packed::new(&[thinned(&full, 0.0, random), thinned(&full, 0.9, random)]);
+        let limit = Some(Duration::ZERO);
+        let answers = Solver::default().solve(puzzles.puzzles(), Goal::Uniqueness, limit, &mut ());
+        assert_eq!(answers.verdicts[0], Verdict::TimedOut);
+        assert_eq!(answers.solution(1), Some(full.cells()));
+    }
+}
+
+/// Three cells that claim one value, beside one that hides three, leave no cell or value without a
+/// candidate.
+#[test]
+fn a_value_claimed_thrice_in_a_box_is_no_solution() {
+    let random = &mut Rng::with_seed(8);
+    let full = full_grid(Shape::CLASSIC, random);
+    let mut masks = batch::masks_of(full.as_puzzles());
+    masks[1] |= masks[10] | masks[20];
+    (masks[10], masks[20]) = (masks[0], masks[0]);
+    let puzzle = thinned(&full, 0.0, random).with_candidates(masks).unwrap();
+    assert_verdicts(&vec![puzzle; 8], &[Verdict::NoSolution; 8]);
+}
+
 /// Stops the search at its `left`th observation.
 struct Countdown {
     left: usize,

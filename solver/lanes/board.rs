@@ -15,20 +15,24 @@
 use fearless_simd::{Level, prelude::*, u16x16, u32x8};
 
 use super::boxes::{Boxes, Fixed};
-use super::choice::survey;
+use super::choice::{self, best_pairs};
+use super::lone::{Fate, Lone};
 use super::node::{NARROW_SIZE, Node};
+use super::split::{Splitter, narrowest_cell};
 use super::sweep::{Summaries, Sweeper};
 use super::vector::{
     LaneSet, MOST_LANES, Vector, lane_set, transpose_blocks, transpose_within_blocks,
 };
-use crate::grid::Shape;
+use crate::{grid::Shape, solver::bits::ones};
 
-/// A round ends when this many quarters of the busy lanes need other work, or after this many sweeps.
-const WAITING_QUARTERS: u32 = 3;
-const MOST_SWEEPS: u32 = 6;
-/// A lane whose last sweep filled cells in no more boxes than this guesses at once. Waiting for a
+/// A round ends when this many eighths of the busy lanes need other work, or after this many sweeps.
+const WAITING_EIGHTHS: u32 = 5;
+const MOST_SWEEPS: u32 = 8;
+/// A lane whose last sweep placed values in no more boxes than this guesses at once. Waiting for a
 /// sweep that changes nothing costs more than the few extra guesses.
 const STALLED_BOXES: u32 = 1;
+/// Up to this many busy lanes are sooner taken one at a time.
+const LONE_SEARCHES: u32 = 3;
 
 /// A [`Board`] for some shape and SIMD level.
 pub trait Kernel: Send {
@@ -36,15 +40,28 @@ pub trait Kernel: Send {
 
     /// Deduces in each of `nodes`, one a lane, until enough of the `busy` ones need other work.
     fn advance(&mut self, nodes: &mut [Node], busy: LaneSet) -> Standing;
+
+    /// Guesses in `node`, at `cell` or else at its narrowest, and makes `rest` the other branch.
+    /// Returns false if no cell is open.
+    fn split(&self, node: &mut Node, cell: Option<usize>, rest: &mut Node) -> bool;
 }
 
 /// The busy lanes that need other work. No lane is in two of the sets.
+#[derive(Default)]
 pub struct Standing {
     pub failed: LaneSet,
     pub solved: LaneSet,
     pub stalled: LaneSet,
-    /// The cell for each stalled lane to guess at, unless its last deductions filled the grid.
-    pub choices: [u16; MOST_LANES],
+    /// The stalled lanes that have a cell with two candidates, and the best such cell of each.
+    paired: LaneSet,
+    best_pairs: [u16; MOST_LANES],
+}
+
+impl Standing {
+    #[inline]
+    pub fn best_pair(&self, lane: usize) -> Option<usize> {
+        (self.paired & 1 << lane != 0).then(|| self.best_pairs[lane].into())
+    }
 }
 
 pub fn kernel(level: Level, shape: Shape) -> Box<dyn Kernel> {
@@ -85,14 +102,15 @@ fn for_any_shape<S: Simd, V: Vector<S>>(simd: S, shape: Shape) -> Box<dyn Kernel
     }
 }
 
-struct Board<S, V, B> {
+struct Board<S: Simd, V, B> {
     simd: S,
     boxes: B,
     /// The cells, and padding up to a whole number of squares.
     grid: Vec<V>,
-    summaries: Summaries<V>,
-    /// Room for one vector a cell, which holds nothing from one step to the next.
+    /// Room for the summaries of the sweeps, and then for choosing guesses.
     scratch: Vec<V>,
+    splitter: Splitter,
+    lone: Option<Lone<S>>,
 }
 
 impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
@@ -101,10 +119,24 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
     }
 
     fn advance(&mut self, nodes: &mut [Node], busy: LaneSet) -> Standing {
-        let nodes = &mut nodes[..V::LEN];
+        let Self { simd, boxes, .. } = *self;
+        if let Some(lone) = self.lone.as_mut().filter(|_| busy.count_ones() <= LONE_SEARCHES) {
+            let mut standing = Standing::default();
+            for lane in ones(busy) {
+                *match simd.vectorize(
+                    #[inline(always)]
+                    || lone.settle(boxes, &mut nodes[lane]),
+                ) {
+                    Fate::Failed => &mut standing.failed,
+                    Fate::Solved => &mut standing.solved,
+                    Fate::Stalled => &mut standing.stalled,
+                } |= 1 << lane;
+            }
+            return standing;
+        }
         self.simd.vectorize(
             #[inline(always)]
-            || self.load(nodes),
+            || self.load(&nodes[..V::LEN]),
         );
         let standing = self.simd.vectorize(
             #[inline(always)]
@@ -112,9 +144,25 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
         );
         self.simd.vectorize(
             #[inline(always)]
-            || self.store(nodes),
+            || self.store(&mut nodes[..V::LEN]),
         );
         standing
+    }
+
+    fn split(&self, node: &mut Node, cell: Option<usize>, rest: &mut Node) -> bool {
+        let Self { simd, boxes, .. } = *self;
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                let cell = match cell {
+                    None => narrowest_cell::<S, V>(simd, boxes, node),
+                    given => given,
+                };
+                let Some(cell) = cell else { return false };
+                self.splitter.split::<S, V>(simd, boxes, cell, [node, rest]);
+                true
+            },
+        )
     }
 }
 
@@ -125,8 +173,15 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
     fn boxed(simd: S, boxes: B) -> Box<dyn Kernel> {
         let zero = V::all(simd, 0);
         let grid = vec![zero; boxes.cell_count().next_multiple_of(V::LEN)];
-        let (summaries, scratch) = (Summaries::new(boxes, zero), grid.clone());
-        Box::new(Self { simd, boxes, grid, summaries, scratch })
+        let scratch = vec![zero; Summaries::<V>::room(boxes).max(choice::room(boxes))];
+        Box::new(Self {
+            simd,
+            boxes,
+            grid,
+            scratch,
+            splitter: Splitter::new(boxes, V::LEN),
+            lone: Lone::new(simd, boxes),
+        })
     }
 
     #[inline(always)]
@@ -135,12 +190,13 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
         let grid = &mut self.grid[..boxes.cell_count()];
         let all_values = V::all(simd, (1 << boxes.size()) - 1);
         let mut sweeper = Sweeper::new(boxes, V::all(simd, 0));
-        sweeper.summarize(grid, &mut self.summaries);
-        let mut standing = Standing { failed: 0, solved: 0, stalled: 0, choices: [0; MOST_LANES] };
-        let enough = (WAITING_QUARTERS * busy.count_ones()).div_ceil(4);
+        let mut summaries = Summaries::new(boxes, &mut self.scratch);
+        sweeper.summarize(grid, &mut summaries);
+        let mut standing = Standing::default();
+        let enough = (WAITING_EIGHTHS * busy.count_ones()).div_ceil(8);
         for sweeps in 1..=MOST_SWEEPS {
-            let tally = sweeper.sweep(grid, &mut self.summaries);
-            // A lane with all values placed is valid: each box holds them all, and was held against
+            let tally = sweeper.sweep(grid, &mut summaries);
+            // With all values placed and no cell empty, a lane is solved: each box was held against
             // the final state of the boxes before it.
             standing.solved = busy & lane_set(tally.placed.simd_eq(all_values));
             standing.failed = busy & lane_set(tally.placeable.simd_ne(all_values));
@@ -151,11 +207,14 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
                 break;
             }
         }
+        standing.failed |= busy & with_an_empty_cell(boxes, grid);
+        standing.solved &= !standing.failed;
+        standing.stalled &= !standing.failed;
         if standing.stalled != 0 {
-            let survey = survey(simd, boxes, grid, &mut self.scratch[..boxes.cell_count()]);
-            standing.failed |= busy & lane_set(survey.lowest_cell.is_zero());
-            standing.stalled &= !standing.failed;
-            for (choice, &cell) in standing.choices.iter_mut().zip(survey.choice.as_slice()) {
+            let keys = best_pairs(simd, boxes, grid, &mut self.scratch);
+            standing.paired = !lane_set(keys.is_zero());
+            let cells = keys & V::all(simd, (1 << choice::index_bits(boxes)) - 1);
+            for (choice, &cell) in standing.best_pairs.iter_mut().zip(cells.as_slice()) {
                 *choice = cell.into() as u16;
             }
         }
@@ -215,4 +274,18 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
             rows.copy_from_slice(&transposed[..Self::BLOCK]);
         }
     }
+}
+
+#[inline(always)]
+fn with_an_empty_cell<S: Simd, V: Vector<S>>(boxes: impl Boxes, grid: &[V]) -> LaneSet {
+    let mut lowest = grid[0];
+    // Row by row, so that the minima do not all wait for each other.
+    for row in grid.chunks_exact(boxes.size()) {
+        let mut in_row = row[0];
+        for &cell in &row[1..] {
+            in_row = in_row.min(cell);
+        }
+        lowest = lowest.min(in_row);
+    }
+    lane_set(lowest.is_zero())
 }

@@ -57,3 +57,16 @@ impl Boxes for Shape {
         self.columns()
     }
 }
+
+/// Runs `$body` for each cell of a box. A closure would not be sure to get the SIMD instructions.
+macro_rules! each_cell {
+    ($boxes:ident, |$row:ident, $column:ident, $index:ident| $body:expr) => {
+        for $row in 0..$boxes.height() {
+            for $column in 0..$boxes.width() {
+                let $index = $row * $boxes.width() + $column;
+                $body
+            }
+        }
+    };
+}
+pub(super) use each_cell;

@@ -8,7 +8,9 @@
 mod board;
 mod boxes;
 mod choice;
+mod lone;
 mod node;
+mod split;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -26,7 +28,9 @@ use vector::{LaneSet, MOST_LANES};
 
 /// Rounds times cells between two observations: about ten microseconds.
 const CELLS_PER_OBSERVATION: usize = 1024;
-/// In each round, while lanes are idle.
+/// Most searches end within this many guesses. After them, a search guesses early this many times a
+/// round, while lanes are idle.
+const PLAIN_GUESSES: u64 = 4;
 const EARLY_GUESSES: u32 = 3;
 /// While pending branches take more bytes than this, only one lane may add to them.
 const PENDING_MEMORY: usize = 192 << 10;
@@ -159,7 +163,7 @@ impl Lanes {
                 self.backtrack(lane, feed);
             }
             for lane in ones(standing.stalled & self.busy) {
-                self.guess(lane, standing.choices[lane].into(), feed);
+                self.guess(lane, standing.best_pair(lane), feed);
             }
         }
     }
@@ -185,10 +189,10 @@ impl Lanes {
             }
             // The halves of these branches cost nothing.
             for lane in ones(ripe) {
-                if self.searches[self.search_in(lane)].guesses < self.guess_limit
-                    && let Some(cell) = self.nodes[lane].narrowest_cell()
+                if (PLAIN_GUESSES..self.guess_limit)
+                    .contains(&self.searches[self.search_in(lane)].guesses)
                 {
-                    self.guess(lane, cell, feed);
+                    self.guess(lane, None, feed);
                 }
             }
             self.share_work();
@@ -261,14 +265,14 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn guess(&mut self, lane: usize, cell: usize, feed: &mut dyn Feed) {
+    fn guess(&mut self, lane: usize, best_pair: Option<usize>, feed: &mut dyn Feed) {
         // One lane alone adds no more branches than there are cells.
         let may_guess = if self.pending < self.crowd {
             self.busy
         } else {
             self.busy & self.busy.wrapping_neg()
         };
-        if may_guess & 1 << lane == 0 || !self.nodes[lane].is_open(cell) {
+        if may_guess & 1 << lane == 0 {
             return;
         }
         let index = self.search_in(lane);
@@ -277,7 +281,10 @@ impl Lanes {
             return self.end(index, End::Unfinished, feed);
         }
         let mut rest = self.spare.pop().unwrap_or_else(|| self.nodes[lane].clone());
-        self.nodes[lane].split(cell, &mut rest);
+        if !self.kernel.split(&mut self.nodes[lane], best_pair, &mut rest) {
+            // The last deductions filled the grid; the next sweep checks it.
+            return self.spare.push(rest);
+        }
         search.pending.push(rest);
         search.guesses += 1;
         self.pending += 1;

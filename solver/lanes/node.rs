@@ -106,33 +106,6 @@ impl Node {
         values
     }
 
-    /// An open cell with the fewest candidates.
-    pub(super) fn narrowest_cell(&self) -> Option<usize> {
-        const INDEX_BITS: u32 = 10;
-        // A filled cell wraps round to a key above every open one, and so does the padding.
-        let key = |(cell, count): (u16, u32)| (count as u16).wrapping_sub(2) << INDEX_BITS | cell;
-        let least = with_words!(self, _simd, W => {
-            (0..).zip(self.words::<W>().iter().map(|mask| mask.count_ones())).map(key).min()
-        });
-        let cell = usize::from(least?) % (1 << INDEX_BITS);
-        self.is_open(cell).then_some(cell)
-    }
-
-    #[inline]
-    pub(super) fn is_open(&self, cell: usize) -> bool {
-        let mask = self.get(cell);
-        mask & mask.wrapping_sub(1) != 0
-    }
-
-    /// Keeps the lowest candidate of `cell`, and makes `rest` the branch with its others.
-    #[inline]
-    pub(super) fn split(&mut self, cell: usize, rest: &mut Self) {
-        rest.lines.copy_from_slice(&self.lines);
-        let mask = self.get(cell);
-        self.set(cell, mask & mask.wrapping_neg());
-        rest.set(cell, mask & mask.wrapping_sub(1));
-    }
-
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&*self.lines)
     }

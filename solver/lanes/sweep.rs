@@ -8,20 +8,20 @@ use std::marker::PhantomData;
 
 use fearless_simd::Simd;
 
-use super::boxes::Boxes;
+use super::boxes::{Boxes, each_cell};
 use super::vector::Vector;
 use crate::grid::SIZES;
 
 pub const MOST_VALUES: usize = *SIZES.end();
 
 /// What the boxes remember from one visit to the next.
-pub struct Summaries<V> {
+pub struct Summaries<'a, V> {
     /// By band, then stack: the values of each row segment, then the values in several of them.
-    rows: Vec<V>,
+    rows: &'a mut [V],
     /// By stack, then band: the same for the columns.
-    columns: Vec<V>,
+    columns: &'a mut [V],
     /// The values that each box had placed.
-    placed: Vec<V>,
+    placed: &'a mut [V],
 }
 
 /// What a sweep saw of each lane.
@@ -29,7 +29,7 @@ pub struct Tally<V> {
     /// The values that have a place in every box, and those that are placed in every box.
     pub placeable: V,
     pub placed: V,
-    /// The number of boxes in which some cell was filled.
+    /// The number of boxes in which some value was placed. It means nothing after the first sweep..
     pub changed_boxes: V,
 }
 
@@ -37,26 +37,31 @@ pub struct Tally<V> {
 pub struct Sweeper<S, V, B> {
     boxes: B,
     zero: V,
-    cells: [V; MOST_VALUES],
+    /// The box that was last summarised or visited.
+    pub cells: [V; MOST_VALUES],
     singles: [V; MOST_VALUES],
     rows: [V; MOST_VALUES],
     columns: [V; MOST_VALUES],
     simd: PhantomData<S>,
 }
 
-impl<V: Copy> Summaries<V> {
-    pub fn new(boxes: impl Boxes, zero: V) -> Self {
-        let each_box = |count: usize| vec![zero; boxes.size() * count];
-        Self {
-            rows: each_box(boxes.height() + 1),
-            columns: each_box(boxes.width() + 1),
-            placed: each_box(1),
-        }
+impl<'a, V> Summaries<'a, V> {
+    /// The number of vectors that they take.
+    #[inline(always)]
+    pub fn room(boxes: impl Boxes) -> usize {
+        boxes.size() * (boxes.height() + boxes.width() + 3)
+    }
+
+    #[inline(always)]
+    pub fn new(boxes: impl Boxes, room: &'a mut [V]) -> Self {
+        let (placed, lines) = room[..Self::room(boxes)].split_at_mut(boxes.size());
+        let (rows, columns) = lines.split_at_mut(boxes.size() * (boxes.height() + 1));
+        Self { rows, columns, placed }
     }
 
     /// The summaries of the rows of a band, and of the columns of a stack.
     #[inline(always)]
-    fn around(&mut self, boxes: impl Boxes, band: usize, stack: usize) -> (&mut [V], &mut [V]) {
+    pub fn around(&mut self, boxes: impl Boxes, band: usize, stack: usize) -> (&mut [V], &mut [V]) {
         let (height, width) = (boxes.height(), boxes.width());
         let (in_band, in_stack) = (height * (height + 1), width * (width + 1));
         (
@@ -87,14 +92,25 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
         let boxes = self.boxes;
         for band in 0..boxes.width() {
             for stack in 0..boxes.height() {
-                let cells = &grid[boxes.corner(band, stack)..][..boxes.span()];
-                each_cell!(boxes, |row, column, index| {
-                    self.cells[index] = cells[row * boxes.size() + column];
-                });
-                let (rows, columns) = summaries.around(boxes, band, stack);
-                self.write_summary(rows, columns, band, stack);
+                self.summarize_box((band, stack), grid, summaries);
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn summarize_box(
+        &mut self,
+        (band, stack): (usize, usize),
+        grid: &[V],
+        summaries: &mut Summaries<V>,
+    ) {
+        let boxes = self.boxes;
+        let cells = &grid[boxes.corner(band, stack)..][..boxes.span()];
+        each_cell!(boxes, |row, column, index| {
+            self.cells[index] = cells[row * boxes.size() + column];
+        });
+        let (rows, columns) = summaries.around(boxes, band, stack);
+        self.write_summary(rows, columns, band, stack);
     }
 
     #[inline(always)]
@@ -105,16 +121,8 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
         for first_stack in 0..boxes.height() {
             let mut stack = first_stack;
             for band in 0..boxes.width() {
-                let cells = &mut grid[boxes.corner(band, stack)..][..boxes.span()];
-                let (rows, columns) = summaries.around(boxes, band, stack);
-                lines_left(rows, stack, &mut self.rows[..boxes.height()], zero);
-                lines_left(columns, band, &mut self.columns[..boxes.width()], zero);
-                each_cell!(boxes, |row, column, index| {
-                    self.cells[index] =
-                        cells[row * boxes.size() + column] & self.rows[row] & self.columns[column];
-                });
-                let placed = self.place_singles(cells);
-                tally.placeable &= self.write_summary(rows, columns, band, stack);
+                let (placed, placeable) = self.visit((band, stack), grid, summaries);
+                tally.placeable &= placeable;
                 tally.placed &= placed;
                 let before = &mut summaries.placed[band * boxes.height() + stack];
                 tally.changed_boxes -= V::ones_in(placed.simd_ne(*before));
@@ -125,26 +133,46 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
         tally
     }
 
-    /// Applies hidden and naked singles, writes the box to `cells`, and returns its placed values.
+    /// Updates a box. Returns the values that it has placed, and those that it has a place for.
     #[inline(always)]
-    fn place_singles(&mut self, cells: &mut [V]) -> V {
-        let (boxes, mut placed) = (self.boxes, self.zero);
+    pub fn visit(
+        &mut self,
+        (band, stack): (usize, usize),
+        grid: &mut [V],
+        summaries: &mut Summaries<V>,
+    ) -> (V, V) {
+        let (boxes, zero) = (self.boxes, self.zero);
+        let cells = &mut grid[boxes.corner(band, stack)..][..boxes.span()];
+        let (rows, columns) = summaries.around(boxes, band, stack);
+        lines_left(rows, stack, &mut self.rows[..boxes.height()], zero);
+        lines_left(columns, band, &mut self.columns[..boxes.width()], zero);
+        each_cell!(boxes, |row, column, index| {
+            self.cells[index] =
+                cells[row * boxes.size() + column] & self.rows[row] & self.columns[column];
+        });
+        self.place_singles(cells);
+        self.write_summary(rows, columns, band, stack)
+    }
+
+    /// Applies hidden and naked singles, and writes the box to `cells`.
+    #[inline(always)]
+    fn place_singles(&mut self, cells: &mut [V]) {
+        let (boxes, mut taken) = (self.boxes, self.zero);
         // A hidden single in a row or column has just become one in its box too.
         let [(_, in_several_rows), (_, in_several_columns)] = self.find_segments();
         let in_one_cell = !(in_several_rows | in_several_columns);
         for index in 0..boxes.size() {
-            let hidden = self.cells[index] & in_one_cell;
-            let cell = self.cells[index] & (hidden | V::ones_in(hidden.is_zero()));
-            self.cells[index] = cell;
-            self.singles[index] = cell & V::ones_in(cell.without_lowest().is_zero());
+            let cell = self.cells[index];
+            self.singles[index] = cell.where_else(cell.without_lowest().is_zero(), self.zero);
             // With XOR, two cells that claim one value empty each other.
-            placed ^= self.singles[index];
+            taken ^= self.singles[index];
         }
         each_cell!(boxes, |row, column, index| {
-            self.cells[index] &= !(placed ^ self.singles[index]);
+            let (cell, hidden) = (self.cells[index], self.cells[index] & in_one_cell);
+            self.cells[index] =
+                (cell & !(taken ^ self.singles[index])).where_else(hidden.is_zero(), hidden);
             cells[row * boxes.size() + column] = self.cells[index];
         });
-        placed
     }
 
     /// Returns the values in any and in several of the rows, and then of the columns.
@@ -168,13 +196,19 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
         ]
     }
 
-    /// Returns the values that have a place in the box.
+    /// Returns the values that are *placed*, in one cell of the box only, and those that are in any.
     #[inline(always)]
-    fn write_summary(&mut self, rows: &mut [V], columns: &mut [V], band: usize, stack: usize) -> V {
+    fn write_summary(
+        &mut self,
+        rows: &mut [V],
+        columns: &mut [V],
+        band: usize,
+        stack: usize,
+    ) -> (V, V) {
         let [(placeable, in_several_rows), (_, in_several_columns)] = self.find_segments();
         write_lines(&self.rows[..self.boxes.height()], in_several_rows, rows, stack);
         write_lines(&self.columns[..self.boxes.width()], in_several_columns, columns, band);
-        placeable
+        (placeable & !(in_several_rows | in_several_columns), placeable)
     }
 }
 
@@ -232,16 +266,3 @@ fn in_any_and_several<S: Simd, V: Vector<S>>(lines: &[V], zero: V) -> (V, V) {
     }
     (in_any, in_several)
 }
-
-/// Runs `$body` for each cell of a box. A closure would not be sure to get the SIMD instructions.
-macro_rules! each_cell {
-    ($boxes:ident, |$row:ident, $column:ident, $index:ident| $body:expr) => {
-        for $row in 0..$boxes.height() {
-            for $column in 0..$boxes.width() {
-                let $index = $row * $boxes.width() + $column;
-                $body
-            }
-        }
-    };
-}
-use each_cell;

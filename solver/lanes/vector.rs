@@ -45,6 +45,12 @@ pub trait Vector<S: Simd>:
         mask.to_vector().bitcast()
     }
 
+    /// Itself in the lanes of `mask`, and `other` in the rest.
+    #[inline(always)]
+    fn where_else(self, mask: Self::Mask, other: Self) -> Self {
+        <Self::Mask as Select<Self>>::select(mask, self, other)
+    }
+
     #[inline(always)]
     fn all(simd: S, word: u32) -> Self {
         Self::splat(simd, Word::truncate(word))
