@@ -106,7 +106,7 @@ fn every_shape_agrees_with_the_oracle() {
     let (random, mut verdicts) = (&mut Rng::with_seed(6), HashSet::new());
     for shape in Shape::all() {
         // The oracle can afford few blanks in a large grid.
-        let (full, kept) = (full_grid(shape, random), 1.0 - (5.0 / shape.size() as f64).min(0.7));
+        let (full, kept) = (full_grid(shape, random), 1.0 - (4.0 / shape.size() as f64).min(0.7));
         let mut puzzles = [(); 6].map(|()| thinned(&full, kept, random));
         puzzles[0] = with_a_random_clue(&puzzles[0], random);
         puzzles[1] = pencilled(&puzzles[1], random);

@@ -4,7 +4,7 @@
 
 use fastrand::Rng;
 use sudoku_service::grid::{Grid, Puzzles, Shape};
-use sudoku_service::solver::{Answers, Goal, Solver, Verdict};
+use sudoku_service::solver::{Answers, Assumption, Outcome, Solver, Verdict};
 
 /// A 25x25 that no search finishes. Take 12 rows, 12 columns and 12 values. In any solution, those
 /// values in the 144 crossings and the other values where the other lines cross total 157 cells;
@@ -186,8 +186,9 @@ pub fn full_grid(shape: Shape, random: &mut Rng) -> Grid {
     let pattern = (0..size * size).map(|cell| ((shift(cell / size) + cell) % size + 1) as u8);
     let seed =
         thinned(&shuffled(&Grid::new(shape, pattern.collect()).unwrap(), random), 0.1, random);
-    let cells =
-        Solver::default().solve(seed.as_puzzles(), Goal::FirstSolution, None, &mut ()).solutions;
+    // With a budget, a seed gives the same grid on every processor.
+    let outcome = Solver::default().series(&seed).solve(&[], Some(u64::MAX), &mut ());
+    let Outcome::Solved(cells) = outcome else { panic!("{outcome:?}") };
     assert!(is_solution(&seed, &cells));
     shuffled(&Grid::new(shape, cells).unwrap(), random)
 }
@@ -199,12 +200,13 @@ pub fn unique_puzzle(shape: Shape, backtracks: u64, random: &mut Rng) -> Grid {
     random.shuffle(&mut order);
     for cell in order {
         let fewer = with_cell(&puzzle, cell, 0);
-        let answers = solver.solve(fewer.as_puzzles(), Goal::Uniqueness, None, &mut ());
-        if answers.stats.backtracks > backtracks {
-            break;
-        }
-        if answers.verdicts == [Verdict::Unique] {
-            puzzle = fewer;
+        let differs = Assumption::Lacks { cell, value: puzzle.cells()[cell] };
+        let mut series = solver.series(&fewer);
+        series.require_any(&[differs]);
+        match series.solve(&[], Some(backtracks), &mut ()) {
+            Outcome::Refuted(_) => puzzle = fewer,
+            Outcome::Solved(_) => {}
+            _ => break,
         }
     }
     puzzle
