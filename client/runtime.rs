@@ -3,10 +3,11 @@
 //! Commands are plain blocking code on the main thread. The connections and the embedded service
 //! run on a thread of their own, so they go on while the main thread renders or waits for a pipe.
 
-use std::sync::{LazyLock, OnceLock};
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+use std::{io, time::Duration};
 
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
@@ -17,13 +18,24 @@ const GRACE: Duration = Duration::from_millis(500);
 /// The embedded service bounds its own threads.
 const BLOCKING_THREADS: usize = usize::MAX / 2;
 
-static SIGNAL: OnceLock<i32> = OnceLock::new();
+/// The signal that has come, or 0. The handler itself sets it: Ctrl-C also ends a program that
+/// feeds this one, and that end of the input must not pass for a finished run.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 static INTERRUPTED: LazyLock<CancellationToken> = LazyLock::new(CancellationToken::new);
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let mut builder = Builder::new_multi_thread();
     builder.worker_threads(1).max_blocking_threads(BLOCKING_THREADS).enable_all();
     let runtime = builder.build().expect("the system has a thread to spare");
-    runtime.spawn(watch_for_signals());
+    let signal = runtime.block_on(async { listen() }).expect("these signals can be caught");
+    for number in [SIGINT, SIGTERM] {
+        _ = signal_hook::flag::register_usize(number, SIGNAL.clone(), number as usize);
+    }
+    runtime.spawn(async {
+        _ = SIGNAL.compare_exchange(0, signal.await as usize, SeqCst, SeqCst);
+        INTERRUPTED.cancel();
+        tokio::time::sleep(GRACE).await;
+        end_if_interrupted();
+    });
     runtime
 });
 
@@ -37,37 +49,36 @@ pub fn spawn(task: impl Future<Output = ()> + Send + 'static) {
 }
 
 pub fn check_for_signals() -> Result<(), Interrupted> {
-    if SIGNAL.get().is_some() { Err(Interrupted) } else { Ok(()) }
+    if SIGNAL.load(SeqCst) != 0 { Err(Interrupted) } else { Ok(()) }
 }
 
 /// Ends the process by the signal itself: only then does a shell leave the loop that it is in.
 /// That closes the connections, which cancels the searches.
 pub fn end_if_interrupted() {
-    if let Some(&signal) = SIGNAL.get() {
+    if let signal @ 1.. = SIGNAL.load(SeqCst) {
         terminal::clear();
-        _ = signal_hook::low_level::emulate_default_handler(signal);
+        _ = signal_hook::low_level::emulate_default_handler(signal as i32);
     }
 }
 
-async fn watch_for_signals() {
-    let signal = tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => SIGINT,
-        Some(signal) = termination() => signal,
-        else => return,
-    };
-    _ = SIGNAL.set(signal);
-    INTERRUPTED.cancel();
-    tokio::time::sleep(GRACE).await;
-    end_if_interrupted();
-}
-
+/// Starts to listen at once, and gives the first signal.
 #[cfg(unix)]
-async fn termination() -> Option<i32> {
-    let kind = tokio::signal::unix::SignalKind::terminate();
-    tokio::signal::unix::signal(kind).ok()?.recv().await.map(|()| kind.as_raw_value())
+fn listen() -> io::Result<impl Future<Output = i32>> {
+    use tokio::signal::unix::signal;
+    let (mut interrupt, mut terminate) = (signal(SIGINT.into())?, signal(SIGTERM.into())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => SIGINT,
+            _ = terminate.recv() => SIGTERM,
+        }
+    })
 }
 
-#[cfg(not(unix))]
-async fn termination() -> Option<i32> {
-    None
+#[cfg(windows)]
+fn listen() -> io::Result<impl Future<Output = i32>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupt.recv().await;
+        SIGINT
+    })
 }

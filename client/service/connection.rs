@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{convert::Infallible, error::Error, time::Duration};
 
 use anyhow::{Context, anyhow, ensure};
-use sudoku_service::proto::sudoku_service_client::SudokuServiceClient;
+use sudoku_service::proto::{CALLER_HEADER, sudoku_service_client::SudokuServiceClient};
 use sudoku_service::server::{Limits, Service};
 use tokio::time::{sleep, timeout};
 use tonic::codegen::http::{Request, Response, StatusCode};
@@ -76,7 +76,12 @@ pub async fn open(flags: &ConnectionFlags) -> anyhow::Result<(Vec<Connection>, u
     // Any gRPC status shows that something answers. One with a source was made on this side.
     let cause = match connections[0].check_health(patience).await {
         None => Silence(patience).to_string(),
-        Some(Err(status)) if status.source().is_some() => tls::explain(root_cause(&status), flags),
+        Some(Err(status)) if status.source().is_some() => {
+            match remote.endpoint.uri().scheme_str() {
+                Some("https") => tls::explain(&status, flags),
+                _ => root_cause(&status),
+            }
+        }
         Some(_) => {
             return Ok((connections, CHUNKS_AHEAD_PER_STREAM * flags.streams.get() as usize));
         }
@@ -105,7 +110,7 @@ impl Remote {
         let caller = self.caller;
         let channel =
             self.endpoint.connect_lazy().map_request(move |mut request: Request<Body>| {
-                request.headers_mut().insert("sudoku-caller", caller.into());
+                request.headers_mut().insert(CALLER_HEADER, caller.into());
                 request
             });
         let channel = channel.map_err(|error| Status::from_error(error.into()));

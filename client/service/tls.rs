@@ -4,6 +4,7 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Code, Status};
 
 use super::connection::root_cause;
 use crate::flags::ConnectionFlags;
@@ -50,7 +51,10 @@ fn chain(path: &PathBuf) -> anyhow::Result<Vec<u8>> {
 }
 
 /// Puts a failed handshake in the user's terms. rustls passes some causes on only as text.
-pub fn explain(cause: String, flags: &ConnectionFlags) -> String {
+pub fn explain(status: &Status, flags: &ConnectionFlags) -> String {
+    let cause = root_cause(status);
+    // TLS 1.3 refuses a caller after the handshake, and the alert can be lost as the socket closes.
+    let is_turned_away = status.code() != Code::Unavailable || cause.contains("fatal alert");
     let is = |name| cause.contains(name);
     let authority = flags.tls_ca.as_ref().map(|path| path.display());
     let remedy = if is("CaUsedAsEndEntity") {
@@ -66,16 +70,16 @@ pub fn explain(cause: String, flags: &ConnectionFlags) -> String {
         format!("its certificate is not signed by {trusted}; pass its authority as --tls-ca")
     } else if is("not valid for name") {
         format!("{cause}; call it by a name in its subjectAltName, or add this one")
-    } else if is("CertificateRequired") {
-        "it wants a client certificate; pass --tls-cert and --tls-key".to_owned()
-    } else if let Some(cert) = flags.tls_cert.as_ref().filter(|_| is("received fatal alert")) {
-        format!(
-            "it refused {} ({cause}); that must be current, signed by the server's \
-             --tls-client-ca, and not itself an authority",
-            cert.display()
-        )
     } else if is("InvalidContentType") {
         "it does not speak TLS; use an http:// address".to_owned()
+    } else if let (true, Some(cert)) = (is_turned_away, &flags.tls_cert) {
+        format!(
+            "{cause}; it takes {} only if that is current, signed by its --tls-client-ca, and not \
+             itself an authority",
+            cert.display()
+        )
+    } else if is_turned_away {
+        format!("{cause}; if it wants a client certificate, pass --tls-cert and --tls-key")
     } else {
         return cause;
     };

@@ -7,7 +7,7 @@ use serde_json::json;
 use signal_hook::consts::SIGINT;
 use sudoku_service::proto::Verdict;
 
-use crate::program::{converse, run, say, sudoku};
+use crate::program::{Folder, converse, run, say, sudoku};
 use crate::server::{CLIENT, Server, command};
 use crate::{calls::*, puzzles::*};
 
@@ -96,6 +96,7 @@ fn bad_usage_and_missing_files_exit_with_2() {
         "solve --symbols 11",
         "solve no-such-file",
         "solve examples",
+        "solve --tls-ca README.md",
     ] {
         let ran = sudoku(arguments, EASY);
         assert!(ran.code == 2 && !ran.err.is_empty(), "{arguments}");
@@ -163,6 +164,54 @@ fn ctrl_c_cancels_on_the_server_and_keeps_what_was_printed() {
 }
 
 #[test]
+fn an_endless_puzzle_holds_back_no_answer_before_it() {
+    let (server, folder) = (Server::start("--threads 1"), Folder::new());
+    let quick = one_line(full_grid("5x5".parse().unwrap(), &mut Rng::with_seed(1)).cells());
+    // The quick 25x25 must not draw the endless one into its request, ahead of the 9x9s.
+    let easy = format!("{EASY}\n").repeat(1000);
+    folder.write("in", &format!("{easy}{quick}\n{easy}{quick}\n{}\n{easy}", ENDLESS.trim()));
+    for place in [String::new(), format!("--server {}", server.url())] {
+        let path = folder.path("in");
+        let (mut client, mut lines) = converse(&format!("check {place} {}", path.display()));
+        assert_eq!(lines.by_ref().take(2002).filter(|line| line.ends_with("unique")).count(), 2002);
+        client.signal("INT");
+        assert_eq!((client.0.wait().unwrap().signal(), lines.next()), (Some(SIGINT), None));
+    }
+}
+
+#[test]
+fn ctrl_c_ends_a_client_whose_output_nobody_reads() {
+    let folder = Folder::new();
+    folder.write("in", &format!("{EASY}\n").repeat(20_000));
+    let (mut client, mut lines) = converse(&format!("solve {}", folder.path("in").display()));
+    lines.next().unwrap();
+    client.signal("INT");
+    assert_eq!(client.0.wait().unwrap().signal(), Some(SIGINT));
+}
+
+#[test]
+fn a_puzzle_can_be_an_argument() {
+    let too_long_for_a_name = format!("1{}", ".".repeat(624));
+    let ran = sudoku(&format!("solve --first {EASY} {} {too_long_for_a_name}", &EASY[1..]), "");
+    assert_eq!(ran.verdicts(), ["solved", "invalid", "solved"]);
+    assert!(ran.err.contains("<argument>:1: line has 80 cells"), "{}", ran.err);
+    assert!(sudoku("solve puzzles-of-2024.txt", "").err.contains("2024.txt: cannot read"));
+}
+
+#[test]
+fn a_remedy_names_the_flag() {
+    let ran = sudoku("solve", &".321..3..4..21..\n".repeat(16));
+    assert!(ran.err.contains("; pass --box 2x2 or --box 4x4"), "{}", ran.err);
+}
+
+#[test]
+fn an_empty_variable_counts_as_unset() {
+    let mut client = command(CLIENT, "solve");
+    client.env("SUDOKU_SERVER", "");
+    assert_eq!(run(client, EASY).verdicts(), ["unique"]);
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let (mut client, lines) = converse("solve");
     drop(lines);
@@ -180,7 +229,7 @@ fn control_characters_never_reach_the_terminal() {
         ["\x1b", "\x07", "\u{9b}"].map(|stray| EASY.replacen('.', stray, 1) + "\n").concat(),
     )
     .unwrap();
-    for format in ["grid", "line", "json"] {
+    for format in ["grid", "line", "json", "csv"] {
         let mut client = command(CLIENT, &format!("solve --format {format}"));
         client.arg(&path);
         let ran = run(client, "");

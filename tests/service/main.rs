@@ -19,14 +19,18 @@ mod wire;
 
 mod batch;
 mod client;
+mod client_tls;
 mod connections;
 mod languages;
 mod lifecycle;
 mod memory;
+mod output;
 mod overload;
 mod program;
 mod proxy;
 mod retries;
 mod rpcs;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod tls;
 mod web;

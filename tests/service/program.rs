@@ -2,9 +2,11 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
+use std::{fs, path::PathBuf};
 
 use serde_json::Value;
 
+use crate::calls::EASY_SOLUTION;
 use crate::server::{CLIENT, Process, command};
 
 pub struct Ran {
@@ -53,4 +55,53 @@ pub fn converse(arguments: &str) -> (Process, impl Iterator<Item = String> + use
 
 pub fn say(process: &mut Process, line: &str) {
     writeln!(process.0.stdin.as_mut().unwrap(), "{}", line.trim()).unwrap();
+}
+
+/// A line of pencilmarks whose only solution is `EASY_SOLUTION`. Each cell may also hold the next
+/// value, but for the 9s: only the 1s can hold a 1, then only the 2s a 2, and so on.
+pub fn pencilmarks() -> String {
+    let marks = |right: u8| {
+        let other = right + 1;
+        (b'1'..=b'9').map(move |v| if v == right || v == other { char::from(v) } else { '.' })
+    };
+    EASY_SOLUTION.bytes().flat_map(marks).collect()
+}
+
+/// A temporary folder to run the client in.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// In order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).unwrap().map(Result::unwrap);
+        let mut names: Vec<_> = entries.map(|e| e.file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut client = command(CLIENT, arguments);
+        client.current_dir(&self.0);
+        client
+    }
+
+    pub fn sudoku(&self, arguments: &str, input: &str) -> Ran {
+        run(self.command(arguments), input)
+    }
 }
