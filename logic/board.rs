@@ -9,9 +9,9 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
-use super::bits::{at_most, exactly, first, ones, passing, which};
+use super::bits::{at_most, ones, passing, which};
 use super::layout::{LANES, Layout, MAX_SIZE, PADDED_UNITS};
-use crate::grid::Shape;
+use crate::{grid::Shape, solver::LEVEL};
 
 /// The largest set that the board can point out the likely members of.
 const LARGEST_SET: usize = 4;
@@ -44,7 +44,7 @@ pub struct Board {
     /// As in a `Grid`: from 1, with 0 for an open cell.
     pub cells: Vec<u8>,
     pub open_cells: usize,
-    level: Level,
+    pub level: Level,
     is_fresh: bool,
 
     // The rest is as of the last refresh.
@@ -79,7 +79,7 @@ impl Board {
             layout: Layout::of(shape),
             cells: vec![0; shape.cell_count()],
             open_cells: 0,
-            level: Level::new(),
+            level: *LEVEL,
             is_fresh: false,
             marks: vec![0; shape.cell_count()],
             narrow_cells: [[0; _]; _],
@@ -102,13 +102,8 @@ impl Board {
                 _ => is_sound &= allowed >> (given - 1) & 1 == 1,
             }
         }
-        // Pencilmarks that stand alone write a given as a lone mark that no peer has.
-        if self.open_cells == cells.len() {
-            for (cell, &mark) in marks.iter().enumerate().filter(|&(_, &mark)| exactly(mark, 1)) {
-                if self.layout.peers(cell).all(|peer| marks[peer] & mark == 0) {
-                    self.apply(&[Effect::Place(cell, first(mark))]);
-                }
-            }
+        for (cell, value) in self.layout.written_as_marks(cells, Some(marks)) {
+            self.apply(&[Effect::Place(cell, value)]);
         }
         is_sound
     }

@@ -11,6 +11,8 @@ use super::{End, Limits, Rating, Step, Technique};
 use crate::grid::{Grid, text::Symbols};
 use crate::solver::Observer;
 
+const WORK_PER_STEP: usize = 2_000;
+
 /// What a player asks.
 #[derive(Clone, Copy, Debug)]
 pub struct Question<'a> {
@@ -43,7 +45,7 @@ pub struct Mistake {
 pub struct Hint {
     /// If there are any, there are no steps.
     pub mistakes: Vec<Mistake>,
-    /// Runs of steps that each end by placing a value, and remove only what that needs.
+    /// They end by placing a value, and remove only what their placements need.
     pub steps: Vec<Step>,
     /// [`End::Solved`] if the steps go as far as was asked, or else the limit that cut them short.
     pub end: End,
@@ -72,58 +74,18 @@ pub fn hint(
     question.check(&mut board)?;
     board.load(question.puzzle.cells(), question.puzzle.candidates());
 
-    let mut hint =
-        Hint { mistakes: question.enter(&mut board), steps: Vec::new(), end: End::Solved };
-
-    let mut sweep = Sweep::new(Meter::new(limits, observer), Some(question.symbols), Vec::new());
-    let (mut ladder, ceiling) = (Ladder::default(), limits.ceiling.unwrap_or(Rating::MAX));
-    while hint.mistakes.is_empty() && board.open_cells > 0 {
-        let start = board.clone();
-        let drafts = match next_run(question, &mut board, &mut ladder, &mut sweep, ceiling) {
-            Continue(drafts) => needed(drafts, start.cells.len()),
-            Break(end) => return Ok(Hint { end, ..hint }),
-        };
-        // The player has made only the removals that were shown, so the next run starts from those.
-        board = start;
-        ladder.reset();
-        drafts.iter().for_each(|draft| board.apply(&draft.effects));
-        let why = Why::new(&board, question.symbols);
-        hint.steps.extend(drafts.into_iter().map(|draft| why.conclude(draft)));
-        if !question.all_steps {
-            break;
-        }
+    let mistakes = question.enter(&mut board);
+    let (mut drafts, mut end) = (Vec::new(), End::Solved);
+    if mistakes.is_empty() {
+        end = question.walk(&mut board, limits, observer, &mut drafts).break_value().unwrap_or(end);
     }
-    Ok(hint)
+    keep_needed(&mut drafts, board.cells.len());
+    let why = Why::new(&board, question.symbols);
+    Ok(Hint { mistakes, steps: drafts.into_iter().map(|draft| why.conclude(draft)).collect(), end })
 }
 
-/// The easiest step, again and again, up to one that places a value. That last is not yet applied.
-fn next_run(
-    question: Question,
-    board: &mut Board,
-    ladder: &mut Ladder,
-    sweep: &mut Sweep,
-    ceiling: Rating,
-) -> Flow<Vec<Draft>> {
-    let mut drafts = Vec::new();
-    loop {
-        let draft = match ladder.next(board, sweep, ceiling) {
-            Continue(_) => sweep.draft.take().expect("a sweep with symbols explains its step"),
-            Break(End::Stuck | End::Ceiling) => question.reveal(board, ladder.floor),
-            Break(end) => return Break(end),
-        };
-        let is_last = matches!(draft.effects[..], [Effect::Place(..)]);
-        if !is_last {
-            board.apply(&draft.effects);
-        }
-        drafts.push(draft);
-        if is_last {
-            return Continue(drafts);
-        }
-    }
-}
-
-/// Works back from the placement, and keeps only the removals that a kept step rests on.
-fn needed(mut drafts: Vec<Draft>, cell_count: usize) -> Vec<Draft> {
+/// Works back from the last placement, and keeps only the removals that a kept step rests on.
+fn keep_needed(drafts: &mut Vec<Draft>, cell_count: usize) {
     let mut must_be_absent = vec![0; cell_count];
     for draft in drafts.iter_mut().rev() {
         draft.effects.retain_mut(|effect| match effect {
@@ -138,7 +100,6 @@ fn needed(mut drafts: Vec<Draft>, cell_count: usize) -> Vec<Draft> {
         }
     }
     drafts.retain(|draft| !draft.effects.is_empty());
-    drafts
 }
 
 impl Question<'_> {
@@ -166,8 +127,11 @@ impl Question<'_> {
     /// Copies the player's work to `board`, and returns what is wrong in it.
     fn enter(self, board: &mut Board) -> Vec<Mistake> {
         let Some(entries) = self.entries else { return Vec::new() };
-        let mut mistakes = Vec::new();
-        for (cell, (&entry, &right)) in entries.cells().iter().zip(self.solution).enumerate() {
+        let (mut mistakes, mut cells) = (Vec::new(), entries.cells().to_vec());
+        for (cell, value) in board.layout.written_as_marks(entries.cells(), entries.candidates()) {
+            cells[cell] = value as u8 + 1;
+        }
+        for (cell, (&entry, &right)) in cells.iter().zip(self.solution).enumerate() {
             let marks = entries.candidates().map_or(0, |all| all[cell]);
             let value = usize::from(right) - 1;
             let name = || Why::new(board, self.symbols).cell(cell);
@@ -184,6 +148,44 @@ impl Question<'_> {
             }
         }
         mistakes
+    }
+
+    /// Takes the easiest step again and again, as far as was asked.
+    fn walk(
+        self,
+        board: &mut Board,
+        limits: Limits,
+        observer: &mut dyn Observer,
+        drafts: &mut Vec<Draft>,
+    ) -> Flow {
+        let mut sweep = Sweep::new(Meter::new(limits, 0, observer), Some(self.symbols), Vec::new());
+        let (mut ladder, ceiling) = (Ladder::default(), limits.ceiling.unwrap_or(Rating::MAX));
+        // What would be left without the steps that only remove.
+        let mut plain = board.clone();
+        while board.open_cells > 0 {
+            let mut draft = match ladder.next(board, &mut sweep, ceiling) {
+                Continue(_) => sweep.draft.take().expect("a sweep with symbols explains its step"),
+                Break(End::Stuck | End::Ceiling) => self.reveal(board, ladder.floor),
+                Break(end) => return Break(end),
+            };
+            plain.refresh();
+            draft.grounds.absent.retain_mut(|(cell, values)| {
+                *values &= plain.marks[*cell];
+                *values != 0
+            });
+            draft.grounds.absent.shrink_to_fit();
+            board.apply(&draft.effects);
+            let places = matches!(draft.effects[..], [Effect::Place(..)]);
+            if places {
+                plain.apply(&draft.effects);
+            }
+            drafts.push(draft);
+            if places && !self.all_steps {
+                break;
+            }
+            sweep.spend(WORK_PER_STEP + 4 * board.cells.len(), board)?;
+        }
+        Continue(())
     }
 
     /// Gives away a cell with the fewest candidates.

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::OnceLock};
 
-use super::bits::{ones, which};
+use super::bits::{exactly, first, ones, which};
 use crate::grid::{SIZES, Shape, UnitKind};
 
 pub const MAX_SIZE: usize = *SIZES.end();
@@ -216,6 +216,20 @@ impl Layout {
     #[inline(always)]
     pub fn sees(&self, cell: usize, other: usize) -> bool {
         (cell != other) & (self.unit_sets[cell] & self.unit_sets[other] != 0)
+    }
+
+    /// Pencilmarks that stand alone write a filled cell as a lone mark that no peer has. These are
+    /// such cells, with their values.
+    pub fn written_as_marks(
+        &self,
+        cells: &[u8],
+        marks: Option<&[u32]>,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let marks = marks.filter(|_| cells.iter().all(|&value| value == 0)).unwrap_or_default();
+        let is_filled = move |&(cell, &mark): &(usize, &u32)| {
+            exactly(mark, 1) && self.peers(cell).all(|peer| marks[peer] & mark == 0)
+        };
+        marks.iter().enumerate().filter(is_filled).map(|(cell, &mark)| (cell, first(mark)))
     }
 
     pub fn crossed(&self, unit: usize) -> &[Side] {

@@ -7,7 +7,7 @@ use super::board::Board;
 use crate::solver::{Allowance, Observer, Snapshot, Stats};
 
 /// A unit of work is roughly a nanosecond's worth.
-const WORK_BETWEEN_REPORTS: u64 = 50_000;
+const WORK_BETWEEN_REPORTS: u64 = 20_000;
 
 /// When to give up on a puzzle. The default is never.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,14 +45,30 @@ pub struct Meter<'a> {
     allowance: Option<Allowance>,
     budget: u64,
     pub work: u64,
+    next_report: u64,
+    /// The sooner of the next report and the end of the budget.
     next_check: u64,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(limits: Limits, observer: &'a mut dyn Observer) -> Self {
+    /// Puzzles that are each too quick to be reported must add up to a report, so this one counts
+    /// on from the work that the last left `unreported`.
+    pub fn new(limits: Limits, unreported: u64, observer: &'a mut dyn Observer) -> Self {
         let allowance = limits.time.map(|_| Allowance::new(limits.time, observer));
         let budget = limits.work.unwrap_or(u64::MAX);
-        Self { observer, allowance, budget, work: 0, next_check: budget.min(WORK_BETWEEN_REPORTS) }
+        let next_report = WORK_BETWEEN_REPORTS.saturating_sub(unreported);
+        Self {
+            observer,
+            allowance,
+            budget,
+            work: 0,
+            next_report,
+            next_check: budget.min(next_report),
+        }
+    }
+
+    pub fn unreported(&self) -> u64 {
+        (self.work + WORK_BETWEEN_REPORTS).saturating_sub(self.next_report)
     }
 
     #[inline(always)]
@@ -61,31 +77,18 @@ impl<'a> Meter<'a> {
         if self.work > self.next_check { self.check(board) } else { Continue(()) }
     }
 
-    /// Many puzzles that are each too quick to be reported must still add up to a report.
-    /// `unreported` carries their work from one to the next.
-    pub fn carry(&mut self, unreported: &mut u64, board: &Board) -> Flow {
-        *unreported += self.work;
-        if *unreported < WORK_BETWEEN_REPORTS {
-            return Continue(());
-        }
-        *unreported = 0;
-        self.report(board)
-    }
-
     #[cold]
     fn check(&mut self, board: &Board) -> Flow {
-        if self.work > self.budget {
-            return Break(End::OutOfWork);
-        }
-        self.next_check = self.budget.min(self.work + WORK_BETWEEN_REPORTS);
-        self.report(board)?;
-        let is_late = self.allowance.as_ref().is_some_and(|time| time.is_spent(self.observer));
-        if is_late { Break(End::TimedOut) } else { Continue(()) }
-    }
-
-    fn report(&mut self, board: &Board) -> Flow {
+        self.next_report = self.work + WORK_BETWEEN_REPORTS;
+        self.next_check = self.budget.min(self.next_report);
         let partial_grid = &|| board.cells.clone();
         let snapshot = Snapshot { stats: Stats::default(), solution: None, partial_grid };
-        self.observer.observe(&snapshot).map_break(|()| End::Stopped)
+        self.observer.observe(&snapshot).map_break(|()| End::Stopped)?;
+        let is_late = self.allowance.as_ref().is_some_and(|time| time.is_spent(self.observer));
+        match (self.work > self.budget, is_late) {
+            (true, _) => Break(End::OutOfWork),
+            (_, true) => Break(End::TimedOut),
+            _ => Continue(()),
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::meter::Meter;
 use super::sweep::Sweep;
 use super::{End, Limits, Rating, Technique};
 use crate::grid::Puzzles;
-use crate::solver::Observer;
+use crate::solver::{Goal, Observer, Solver, Verdict};
 
 /// How hard a puzzle is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +16,8 @@ pub struct Rated {
     /// The rating of the hardest step: 0.0 for a full grid. It is a lower bound unless `end` is
     /// [`End::Solved`].
     pub rating: Rating,
-    /// The technique of the hardest step that was taken, if any was.
+    /// The technique of the hardest step that was taken, if any was. After [`End::Stuck`] it is
+    /// [`Technique::Beyond`].
     pub technique: Option<Technique>,
     /// Whether the techniques solved the puzzle, and if not, why.
     pub end: End,
@@ -50,6 +51,31 @@ impl Rater {
     /// If `puzzles` is empty.
     pub fn rate(&mut self, puzzles: Puzzles, limits: Limits, observer: &mut dyn Observer) -> Rated {
         self.climb(puzzles, Rating(0), None, limits, observer)
+    }
+
+    /// Rates the first of `puzzles` if it has exactly one solution, and otherwise gives its verdict.
+    /// For a time limit, wrap the observer in a [`Watch`](crate::solver::Watch).
+    ///
+    /// # Panics
+    /// If `puzzles` is empty.
+    pub fn check_and_rate(
+        &mut self,
+        puzzles: Puzzles,
+        solver: &mut Solver,
+        observer: &mut dyn Observer,
+    ) -> Result<Rated, Verdict> {
+        // Most puzzles yield to steps that prove uniqueness by themselves, and need no search.
+        let ceiling = Some(Rating(Rating::ASSUMES_UNIQUENESS.0 - 1));
+        let proof = self.rate(puzzles, Limits { ceiling, ..Limits::default() }, observer);
+        match proof.end {
+            End::Solved => return Ok(proof),
+            End::Stopped => return Err(Verdict::TimedOut),
+            _ => {}
+        }
+        match solver.solve(puzzles.slice(0..1), Goal::Uniqueness, None, observer).verdicts[0] {
+            Verdict::Unique => Ok(self.rate(puzzles, Limits::default(), observer)),
+            verdict => Err(verdict),
+        }
     }
 
     /// Whether steps up to the ceiling fill the `goal` cells of the first of `puzzles`, or without
@@ -88,12 +114,12 @@ impl Rater {
         }
 
         let effects = std::mem::take(&mut self.effects);
-        let mut sweep = Sweep::new(Meter::new(limits, observer), None, effects);
+        let mut sweep = Sweep::new(Meter::new(limits, self.unreported, observer), None, effects);
         sweep.level = floor.min(ceiling);
         sweep.meter.work = (board.layout.units.len() * board.layout.size) as u64;
         let (ladder, mut technique) = (&mut self.ladder, None);
         ladder.reset();
-        let mut end = loop {
+        let end = loop {
             if goal.map_or(board.open_cells == 0, |goal| {
                 goal.iter().all(|&cell| board.cells[cell] != 0)
             }) {
@@ -111,9 +137,8 @@ impl Rater {
             sweep.meter.work += (sweep.effects.len() * board.layout.size) as u64;
         };
         let rating = if end == End::Solved { sweep.level } else { sweep.level.max(ladder.floor) };
-        if end != End::Stopped && sweep.meter.carry(&mut self.unreported, board).is_break() {
-            end = End::Stopped;
-        }
+        let technique = if end == End::Stuck { Some(Technique::Beyond) } else { technique };
+        self.unreported = sweep.meter.unreported();
         self.effects = sweep.effects;
         Rated { rating, technique, end, work: sweep.meter.work }
     }

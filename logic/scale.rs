@@ -35,7 +35,7 @@ impl Rating {
     /// The easiest step that is sound only in a puzzle with exactly one solution.
     pub const ASSUMES_UNIQUENESS: Self = Self(45);
     /// The least that a puzzle rates if it outlasts every technique here.
-    pub const BEYOND: Self = Self(90);
+    pub const BEYOND: Self = Technique::Beyond.base();
 
     /// `from_tenths(72)` is 7.2.
     pub const fn from_tenths(tenths: u8) -> Self {
@@ -182,6 +182,7 @@ techniques! {
     DynamicDoubleChains 85 "Dynamic Double Forcing Chains",
     DynamicCellChains 85 "Dynamic Cell Forcing Chains",
     DynamicRegionChains 85 "Dynamic Region Forcing Chains",
+    Beyond 90 "Beyond Dynamic Chains",
     Reveal 90 "Revealed Cell",
 }
 

@@ -38,7 +38,7 @@ pub use watch::Watch;
 /// While this environment variable is set, solvers go no further than AVX2.
 pub const NO_AVX512: &str = "SUDOKU_NO_AVX512";
 
-static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = best.as_avx2().filter(|_| std::env::var_os(NO_AVX512).is_some()) {

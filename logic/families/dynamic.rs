@@ -5,7 +5,7 @@ use super::prelude::*;
 
 const WORK_PER_CLAIM: usize = 15;
 /// The consequences kept, at four bytes each. Past this they are dropped, and found again as needed.
-const MOST_KEPT: usize = 1 << 18;
+const MOST_KEPT: usize = 1 << 16;
 
 /// What follows from each true node.
 #[derive(Default)]

@@ -13,7 +13,7 @@ mod waves;
 pub use trace::{Claim, Trace};
 pub use waves::{Starts, Waves};
 
-use super::bits::ones;
+use super::bits::{ones, passing, which};
 use super::board::{Board, Effect};
 use super::step::Why;
 use super::{Rating, Technique};
@@ -78,11 +78,16 @@ impl Graph {
         self.cell_groups = self.group_count();
         self.strong_in_cells = self.strong.len();
         self.groups_per_node = 1 + layout.units.len() / size;
-        for unit in 0..layout.units.len() {
-            let slot = 1 + unit / size;
-            for value in ones(board.missing[unit]) {
-                let group = self.group_count() as u16;
-                for cell in layout.cells_at(unit, board.places_of(unit, value)) {
+        // Value by value, so that the groups that share nodes come together.
+        for value in 0..size {
+            let places = &board.places(value)[..layout.units.len()];
+            for unit in passing(places.len(), |units| which(&places[units], |&places| places != 0))
+            {
+                let (group, slot) = (
+                    self.group_count() as u16,
+                    1 + usize::from(unit >= size) + usize::from(unit >= 2 * size),
+                );
+                for cell in layout.cells_at(unit, places[unit]) {
                     let node = self.numbers[cell * size + value];
                     self.nodes[usize::from(node)].groups[slot] = group;
                     self.members.push(node);
