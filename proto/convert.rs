@@ -6,6 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::grid::{self, Shape, ShapeError};
+use crate::logic::Difficulty;
 
 /// The most bytes in `Grid.text`.
 pub const TEXT_LIMIT: usize = 64 << 10;
@@ -74,13 +75,37 @@ impl From<Shape> for super::BoxShape {
 
 impl From<grid::Conflict> for super::Conflict {
     fn from(conflict: grid::Conflict) -> Self {
-        let unit = match conflict.unit {
-            grid::UnitKind::Row => super::UnitKind::Row,
-            grid::UnitKind::Column => super::UnitKind::Column,
-            grid::UnitKind::Box => super::UnitKind::Box,
-        };
+        let unit = super::UnitKind::from(conflict.unit);
         let cells = conflict.cells.iter().map(|&cell| cell as u32).collect();
         Self { value: conflict.value.into(), unit: unit.into(), cells }
+    }
+}
+
+impl From<grid::UnitKind> for super::UnitKind {
+    fn from(kind: grid::UnitKind) -> Self {
+        match kind {
+            grid::UnitKind::Row => Self::Row,
+            grid::UnitKind::Column => Self::Column,
+            grid::UnitKind::Box => Self::Box,
+        }
+    }
+}
+
+impl From<Difficulty> for super::Difficulty {
+    fn from(difficulty: Difficulty) -> Self {
+        match difficulty {
+            Difficulty::Easy => Self::Easy,
+            Difficulty::Medium => Self::Medium,
+            Difficulty::Hard => Self::Hard,
+            Difficulty::Expert => Self::Expert,
+        }
+    }
+}
+
+impl super::Difficulty {
+    /// The library's difficulty, if this is one.
+    pub fn known(self) -> Option<Difficulty> {
+        Difficulty::ALL.into_iter().find(|&difficulty| Self::from(difficulty) == self)
     }
 }
 

@@ -103,7 +103,7 @@ impl Symbols {
     }
 
     /// The form that [`FromStr`] reads.
-    fn name(&self, size: usize) -> String {
+    pub fn name(&self, size: usize) -> String {
         self.characters().unwrap_or_else(|| format!("{}-{}", self.show(1), self.show(size as u8)))
     }
 

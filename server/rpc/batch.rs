@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use prost::Message;
 use tonic::{Status, Streaming};
 
-use super::{candidates, count, list, solve::goal};
+use super::{candidates, count, hint, list, rate, solve::goal};
 use crate::grid::{GridError, Puzzles, Shape};
 use crate::proto::{self, BATCH_BYTES_LIMIT, Puzzle, bad_request};
 use crate::proto::{SolveBatchRequest, SolveBatchResponse, solve_batch_request::Task};
@@ -50,6 +50,8 @@ fn order(call: &Call, mut request: SolveBatchRequest) -> Result<Order<SolveBatch
         Some(Task::Count(task)) => count::of_batch(batch, &task),
         Some(Task::FindCandidates(_)) => candidates::of_batch(batch),
         Some(Task::ListSolutions(task)) => list::of_batch(batch, &task)?,
+        Some(Task::Rate(_)) => rate::of_batch(batch),
+        Some(Task::Hint(task)) => hint::of_batch(batch, task)?,
     })
 }
 

@@ -4,6 +4,8 @@ mod batch;
 mod candidates;
 mod count;
 mod list;
+mod hint;
+mod rate;
 mod solve;
 
 use tonic::{Request, Response, Status, Streaming, codegen::BoxStream};
@@ -59,5 +61,13 @@ impl SudokuService for Rpcs {
         request: Request<FindCandidatesRequest>,
     ) -> Reply<FindCandidatesResponse> {
         answer(request, candidates::find_candidates).await
+    }
+
+    async fn rate(&self, request: Request<RateRequest>) -> Reply<RateResponse> {
+        answer(request, rate::rate).await
+    }
+
+    async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {
+        answer(request, hint::hint).await
     }
 }
