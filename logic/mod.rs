@@ -26,6 +26,8 @@ mod rater;
 mod scale;
 mod step;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 pub use hint::{Hint, Mistake, Question, QuestionError, hint};
 pub use layout::Unit;

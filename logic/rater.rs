@@ -97,6 +97,11 @@ impl Rater {
         self.climb(puzzles, Rating::MAX, goal, limits, observer).end
     }
 
+    #[cfg(test)]
+    pub(super) fn board(&self) -> &Board {
+        self.board.as_ref().unwrap()
+    }
+
     /// Steps up to `floor` count as equally easy from the start.
     fn climb(
         &mut self,

@@ -62,30 +62,27 @@ fn follow_block(
     for statements in (2..).step_by(2) {
         let cycle = cycle.with_statements(statements);
         sweep.spend(Waves::work(graph, links), board)?;
-        if !sweep.wants(cycle.0) || !waves.strong_wave(graph, links) {
+        if !sweep.wants(cycle.0) {
             break;
         }
+        let has_grown = waves.strong_wave(graph, links);
         for (&end, mates) in waves.linked.iter().zip(&mut *mates) {
             for bit in wide_ones(waves.on[end] & *mates) {
                 *mates &= !(1 << bit);
-                offer_cycle(board, sweep, graph, links, cycle, waves.linked[block + bit], end);
+                offer_cycle(board, sweep, graph, links, cycle, [waves.linked[block + bit], end]);
             }
+        }
+        // A chain has two statements more than its cycle would, so these are of the wave before.
+        for (node, (off, near)) in waves.off.iter().zip(&mut *neighbours).enumerate() {
+            if let Some(chain) = chain.filter(|_| off & *near != 0) {
+                *near = 0;
+                offer_chain(board, sweep, graph, links, chain.with_statements(statements), node);
+            }
+        }
+        if !has_grown {
+            break;
         }
         waves.weak_wave(graph, links);
-        let Some(chain) = chain else { continue };
-        for (node, (off, near)) in waves.off.iter().zip(&mut *neighbours).enumerate() {
-            if off & *near != 0 {
-                *near = 0;
-                offer_chain(
-                    board,
-                    sweep,
-                    graph,
-                    links,
-                    chain.with_statements(statements + 2),
-                    node,
-                );
-            }
-        }
     }
     Continue(())
 }
@@ -111,23 +108,17 @@ fn offer_cycle(
     graph: &Graph,
     links: Links,
     step: (Rating, Technique),
-    start: usize,
-    end: usize,
+    [start, end]: [usize; 2],
 ) {
-    let shared = graph.groups(start, Links::OneValue).zip(graph.groups(end, Links::OneValue));
-    let shared =
-        shared.filter(|(one, other)| one == other).flat_map(|(group, _)| graph.members(group));
-    let losers = shared.filter(|&node| node != start && node != end).map(|node| graph.nodes[node]);
-    sweep.remove(board, step, losers.map(|node| (node.cell.into(), 1 << node.value)), |why| {
+    let [one, other] = [start, end].map(|node| usize::from(graph.nodes[node].cell));
+    let losers = board.layout.peers(one).filter(|&cell| board.layout.sees(cell, other));
+    let value = usize::from(graph.nodes[end].value);
+    sweep.remove(board, step, losers.map(|cell| (cell, 1 << value)), |why| {
         let mut trace = Trace::default();
         trace.follow(graph, Claim::off(start), links, false);
         let chain = trace.explain(graph, why, &[Claim::on(end)]);
         let [from, to] = [Claim::on(end), Claim::off(start)].map(|claim| graph.statement(claim));
         why.grounds.links.push(Link { from, to });
-        let cells = why.cells([to, from].map(|end| end.candidate.cell));
-        format!(
-            "{chain}. One of {cells} is {} either way",
-            why.value(graph.nodes[end].value.into())
-        )
+        format!("{chain}. Either way, one of {} is {}", why.cells([one, other]), why.value(value))
     });
 }

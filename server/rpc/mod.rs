@@ -3,8 +3,8 @@
 mod batch;
 mod candidates;
 mod count;
-mod list;
 mod hint;
+mod list;
 mod rate;
 mod solve;
 

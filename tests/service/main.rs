@@ -23,6 +23,7 @@ mod client_tls;
 mod connections;
 mod languages;
 mod lifecycle;
+mod logic;
 mod memory;
 mod output;
 mod overload;
