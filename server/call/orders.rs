@@ -18,6 +18,8 @@ use crate::server::work::Worker;
 const PIECE_BYTES: usize = 512 << 10;
 /// No further piece starts while the stream has this many bytes unsent.
 const STREAM_BYTES: usize = 2 << 20;
+/// A parcel takes in no further piece once it has this many bytes.
+const PARCEL_BYTES: usize = 64 << 10;
 /// No more orders are wanted while the unstarted ones hold this many bytes.
 const LOOK_AHEAD_BYTES: usize = 5 << 19;
 const LOOK_AHEAD_ORDERS_PER_THREAD: usize = 8;
@@ -47,6 +49,9 @@ impl<T> Order<T> {
     }
 }
 
+/// An order is charged for until its last piece is done.
+type Accepted<T> = Arc<(Order<T>, Charge)>;
+
 /// Where a stream's task and its workers meet.
 pub(super) struct Desk<T> {
     board: Mutex<Board<T>>,
@@ -59,7 +64,7 @@ pub(super) struct Desk<T> {
 }
 
 struct Board<T> {
-    unstarted: VecDeque<Arc<(Order<T>, Charge)>>,
+    unstarted: VecDeque<Accepted<T>>,
     /// Of the first unstarted order.
     next_piece: usize,
     slots: VecDeque<Slot<T>>,
@@ -88,6 +93,7 @@ pub(super) struct Needs {
 pub(super) struct Parcel<T> {
     pub messages: Vec<T>,
     pub bytes: usize,
+    pub charge: Charge,
     pub then: ControlFlow<Result<(), Status>>,
 }
 
@@ -150,7 +156,8 @@ impl<T> Desk<T> {
         }
     }
 
-    fn start_piece(&self) -> Option<(Arc<(Order<T>, Charge)>, usize, usize)> {
+    /// Gives the order, the index of the piece, and the number of its slot.
+    fn start_piece(&self) -> Option<(Accepted<T>, usize, usize)> {
         let mut board = self.board.lock();
         let accepted = board.unstarted.front().filter(|_| board.may_start())?.clone();
         let piece = board.next_piece;
@@ -164,24 +171,28 @@ impl<T> Desk<T> {
         Some((accepted, piece, board.closed_slots + board.slots.len() - 1))
     }
 
-    /// Takes all that may be sent. Call [`sent`](Self::sent) afterwards.
+    /// Takes what may be sent next. Call [`sent`](Self::sent) afterwards.
     pub fn collect(&self) -> Parcel<T> {
-        let mut parcel = Parcel { messages: Vec::new(), bytes: 0, then: ControlFlow::Continue(()) };
+        let (mut messages, mut bytes, mut then) = (Vec::new(), 0, ControlFlow::Continue(()));
         let mut board = self.board.lock();
-        while parcel.then.is_continue()
+        while then.is_continue()
             && let Some(slot) = board.slots.front_mut()
         {
-            parcel.messages.append(&mut slot.messages);
-            parcel.bytes += std::mem::take(&mut slot.bytes);
+            if bytes >= PARCEL_BYTES {
+                self.is_due.notify_one();
+                break;
+            }
+            messages.append(&mut slot.messages);
+            bytes += std::mem::take(&mut slot.bytes);
             let Some(outcome) = slot.outcome.take() else { break };
-            parcel.then = outcome;
-            parcel.bytes += size_of::<Slot<T>>();
+            then = outcome;
+            bytes += size_of::<Slot<T>>();
             board.slots.pop_front();
             board.closed_slots += 1;
         }
         drop(board);
         self.was_sent.notify_waiters();
-        parcel
+        Parcel { messages, bytes, charge: self.account.charge(bytes), then }
     }
 
     pub fn sent(&self, bytes: usize) {

@@ -84,7 +84,7 @@ impl Call {
         outbox: &Outbox<T>,
     ) -> Result<(), Status> {
         if let Some(opening) = pace.opening.take() {
-            outbox.send(opening).await?;
+            outbox.send(vec![opening], None).await?;
         }
         let desk = Desk::new(&self.peer.account);
         let changed = Notify::new();
@@ -169,9 +169,7 @@ async fn deliver<T>(
         }
         let parcel = desk.collect();
         if !parcel.messages.is_empty() {
-            for message in parcel.messages {
-                outbox.send(message).await?;
-            }
+            outbox.send(parcel.messages, Some(parcel.charge)).await?;
             silence.set(sleep(pace.interval));
         } else if silence.deadline() <= Instant::now() {
             if !desk.is_idle() {

@@ -193,8 +193,7 @@ async fn candidates_narrow_the_puzzles_or_stand_alone() {
     let with =
         |puzzles: &[_], candidates| SolveBatchRequest { candidates, ..batch_request(puzzles) };
     let narrowed = with(&[parse(EASY), parse(EASY)], [exact.clone(), vec![1; 81]].concat());
-    let alone =
-        SolveBatchRequest { puzzles: Default::default(), ..with(&[solution.clone()], exact) };
+    let alone = SolveBatchRequest { puzzles: Default::default(), ..with(&[parse(EASY)], exact) };
     let too_few = with(&[parse(EASY)], vec![1; 80]);
     let (responses, ending) = batch(&server.client(), vec![narrowed, alone, too_few]).await;
     assert!(responses[0].verdicts().eq([Verdict::Unique, Verdict::NoSolution]));
