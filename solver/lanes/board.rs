@@ -84,6 +84,10 @@ pub fn kernel(level: Level, shape: Shape) -> Box<dyn Kernel> {
 /// A copy for one shape is two or three times as fast as the copy for any. `V` is for cells of 16
 /// bits; with 32, more than eight lanes would not fit in the first-level cache.
 fn for_common_shape<S: Simd, V: Vector<S>>(simd: S, shape: Shape) -> Box<dyn Kernel> {
+    // The copies differ only in their constants, and take most of the time to build.
+    if cfg!(debug_assertions) {
+        return for_any_shape::<S, V>(simd, shape);
+    }
     match (shape.rows(), shape.columns()) {
         (2, 3) => Board::<S, V, _>::boxed(simd, Fixed::<2, 3>),
         (2, 4) => Board::<S, V, _>::boxed(simd, Fixed::<2, 4>),
@@ -120,7 +124,10 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
 
     fn advance(&mut self, nodes: &mut [Node], busy: LaneSet) -> Standing {
         let Self { simd, boxes, .. } = *self;
-        if let Some(lone) = self.lone.as_mut().filter(|_| busy.count_ones() <= LONE_SEARCHES) {
+        if const { size_of::<V::Element>() == size_of::<u16>() }
+            && busy.count_ones() <= LONE_SEARCHES
+            && let Some(lone) = &mut self.lone
+        {
             let mut standing = Standing::default();
             for lane in ones(busy) {
                 *match simd.vectorize(
