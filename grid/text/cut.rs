@@ -1,13 +1,14 @@
 //! Cutting text into cells.
 
-use super::mark::{BLANKS, Mark};
-use crate::grid::SIZES;
+use super::mark::{BLANKS, Mark, place};
+use super::write::NO_CANDIDATE;
+use super::{NARROWEST_ROW, Options, Symbols, WIDEST_ROW};
 
-const DELIMITERS: [char; 3] = [';', ',', '\t'];
-const LIGHT_BARS: [char; 7] = ['|', '│', '┆', '┊', '╎', '¦', ':'];
-const HEAVY_BARS: [char; 3] = ['┃', '║', '!'];
-/// These surround cells and fields, and mean nothing.
-const WRAPPERS: [char; 9] = ['"', '\'', '[', ']', '(', ')', '{', '}', '\u{feff}'];
+pub const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
+/// The most characters in a value that is a number.
+const NUMBER_WIDTH: usize = 2;
+/// The most empty columns beside a sheet's widest grid.
+const SPARE_COLUMNS: usize = 2;
 
 /// The cells of one line, or of one field in it.
 #[derive(Clone, Debug, Default)]
@@ -21,20 +22,56 @@ pub struct Cells {
     pub empty_ends: [usize; 2],
 }
 
+/// Places between the cells of a row, or between the rows of a grid.
+#[derive(Clone, Copy, Default)]
+pub struct Cuts(u64);
+
+impl Cuts {
+    pub fn add(&mut self, after: usize) {
+        self.0 |= 1u64.unbounded_shl(after as u32);
+    }
+
+    fn inner(self, total: usize) -> u64 {
+        self.0 & 1u64.unbounded_shl(total as u32).wrapping_sub(2)
+    }
+
+    /// How many parts these cuts make of `total`.
+    pub fn parts(self, total: usize) -> usize {
+        self.inner(total).count_ones() as usize + 1
+    }
+
+    /// The length of the parts, if there are several and all are equal.
+    pub fn step(self, total: usize) -> Option<usize> {
+        let inner = self.inner(total);
+        let step = inner.trailing_zeros() as usize;
+        let is_even = || inner << step | 1 << step == inner | 1 << total;
+        (inner != 0 && total <= WIDEST_ROW && is_even()).then_some(step)
+    }
+}
+
 /// Whether `symbol` ends a field.
 pub fn is_punctuation(symbol: char) -> bool {
     is_space(symbol) || is_bar(symbol) || matches!(symbol, '#' | '=' | '<' | '>')
 }
 
+/// Quotes and brackets surround cells and fields, and mean no more than a space.
 fn is_space(symbol: char) -> bool {
-    !symbol.is_ascii_alphanumeric()
-        && (symbol.is_whitespace()
-            || WRAPPERS.contains(&symbol)
-            || matches!(symbol, ',' | ';' | '/'))
+    matches!(symbol, ',' | ';' | '/' | '"' | '\'' | '`')
+        || is_bracket(symbol)
+        || symbol.is_whitespace()
 }
 
-fn is_bar(symbol: char) -> bool {
-    LIGHT_BARS.contains(&symbol) || HEAVY_BARS.contains(&symbol)
+fn is_bracket(symbol: char) -> bool {
+    matches!(symbol, '[' | ']' | '(' | ')' | '{' | '}')
+}
+
+/// `!` is a heavy bar.
+pub fn is_bar(symbol: char) -> bool {
+    matches!(symbol, '|' | ':' | '!')
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(|symbol| is_space(symbol) || is_bar(symbol)).filter(|word| !word.is_empty())
 }
 
 impl Cells {
@@ -45,120 +82,168 @@ impl Cells {
         Self { marks, ..Self::default() }
     }
 
-    pub fn of_line(text: &str) -> Self {
+    pub fn of_line(text: &str, options: &Options) -> Self {
         if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.') {
             return Self::of_field(text);
         }
-        Self::delimited(text).unwrap_or_else(|| Self::spaced(text))
+        Self::literal(text, options).unwrap_or_else(|| Self::bare(text, options))
     }
 
-    /// Whether these are no more than the widest row, but for a spare separator or two.
+    /// Whether these are no more than the widest row, but for spare separators.
     pub fn fits_a_row(&self) -> bool {
-        let spare = (self.empty_ends[0] + self.empty_ends[1]).min(2);
-        self.marks.len() <= SIZES.end() + spare
+        let spare = (self.empty_ends[0] + self.empty_ends[1]).min(SPARE_COLUMNS);
+        self.marks.len() <= WIDEST_ROW + spare
     }
 
-    pub fn remove_first(&mut self) {
-        self.marks.remove(0);
-        self.empty_ends[1] = self.empty_ends[1].min(self.marks.len());
+    fn bare(text: &str, options: &Options) -> Self {
+        Self::delimited(text, options).unwrap_or_else(|| Self::spaced(text, options))
+    }
+
+    /// In a program's literal, only the lists between the brackets count.
+    fn literal(text: &str, options: &Options) -> Option<Self> {
+        let parts = text.contains(is_bracket).then(|| text.split(is_bracket))?;
+        let list = |part: &str| {
+            let part = part.trim().trim_end_matches([',', ';']);
+            let cells = Self::bare(part, options);
+            let is_cells = cells
+                .marks
+                .iter()
+                .all(|&mark| mark.letter().is_none() || mark.fits(cells.marks.len(), options));
+            let is_listed = cells.is_separated || part.starts_with(['"', '\'']);
+            (is_listed && is_cells && cells.marks.len() >= NARROWEST_ROW && !part.contains('='))
+                .then_some(cells)
+        };
+        let lists: Vec<Self> = parts.filter_map(list).collect();
+        let Self { is_separated, marks: first, .. } = lists.first()?;
+        let mut marks: Vec<Mark> = lists.iter().flat_map(|list| list.marks.clone()).collect();
+        // A short row and a long one must not add up to a whole puzzle.
+        if let Some(odd) = lists.iter().position(|list| list.marks.len() != first.len()) {
+            marks[odd * first.len()] = Mark::Other(']');
+        }
+        Some(Self { marks, is_separated: *is_separated, ..Self::default() })
     }
 
     /// A spreadsheet's row: one cell for each field, and an empty field is a blank.
-    fn delimited(text: &str) -> Option<Self> {
-        let delimiter = DELIMITERS.into_iter().find(|&d| text.matches(d).nth(2).is_some())?;
+    fn delimited(text: &str, options: &Options) -> Option<Self> {
+        let is_frequent = |&delimiter: &char| text.matches(delimiter).count() + 1 >= NARROWEST_ROW;
+        let delimiter = DELIMITERS.into_iter().map(char::from).find(is_frequent)?;
         let fields = text.split(delimiter).map(|field| field.trim_matches(is_space));
-        let marks = fields.clone().map(table_cell).collect::<Option<_>>()?;
+        let mut may_be_mistyped = true;
+        let mark = |field: &str| {
+            (whole_cell(field).or_else(|| float(field)).or_else(|| Mark::list(field, options)))
+                .or_else(|| {
+                    let number =
+                        field.parse().ok().filter(|_| std::mem::take(&mut may_be_mistyped));
+                    number.map(Mark::Number)
+                })
+        };
+        let marks = fields.clone().map(mark).collect::<Option<_>>()?;
         let leading = fields.clone().take_while(|field| field.is_empty()).count();
         let trailing = fields.rev().take_while(|field| field.is_empty()).count();
         Some(Self { marks, is_separated: true, box_width: None, empty_ends: [leading, trailing] })
     }
 
     /// Numbers with spaces between them, or characters in groups, perhaps between bars.
-    fn spaced(text: &str) -> Self {
-        let mut words = Vec::with_capacity(*SIZES.end());
-        words.extend(split_words(text));
-        let is_even = words.windows(2).all(|pair| pair[0].len() == pair[1].len());
-        let short_words = words.iter().filter(|word| word.len() <= 2).count();
-        let has_cell_bars = text.matches(is_bar).count() > 4 && short_words == words.len();
-        let is_separated = has_cell_bars
-            || words.len() >= 4
-                && !(is_even && short_words == 0)
-                && (2 * short_words >= words.len()
-                    || words.iter().all(|w| whole_cell(w).is_some()));
+    fn spaced(text: &str, options: &Options) -> Self {
+        let all: Vec<&str> = words(text).collect();
+        let is_short = |word: &&&str| word.len() <= NUMBER_WIDTH;
+        let is_pairs = all.iter().all(|word| word.len() == NUMBER_WIDTH);
+        let is_floats =
+            all.iter().all(|word| float(word).is_some() || word.eq_ignore_ascii_case("nan"));
+        // A row of pencilmarks has no more symbols than cells. Groups of cells have more.
+        let places = text.chars().filter(|&c| c != '0').filter_map(|symbol| place(symbol, options));
+        let may_list =
+            places.fold(0u64, |all, at| all | 1 << at).count_ones() as usize <= all.len() + 1;
+        let is_in_characters = text.contains(char::is_alphabetic)
+            || all.iter().any(|word| !is_short(&word) && Mark::list(word, options).is_some())
+            || matches!(options.symbols, Some(Symbols::Characters(_)));
+        let cell = |word: &str| {
+            let list = || Mark::list(word, options).filter(|_| may_list);
+            match word.as_bytes() {
+                _ if is_floats => float(word).or(Some(Mark::Blank)),
+                &[a, b] if is_pairs && a == b && BLANKS.contains(&a.into()) => Some(Mark::Blank),
+                // Beside letters or lists, two digits are not a number.
+                [b'0', _] if is_in_characters => list().or_else(|| whole_cell(word)),
+                _ => whole_cell(word).or_else(list),
+            }
+        };
+        let is_all_cells = all.iter().all(|word| cell(word).is_some());
+        let has_cell_bars = text.matches(is_bar).count() > NARROWEST_ROW
+            && is_all_cells
+            && !all.iter().any(|word| matches!(cell(word), Some(Mark::List(_))));
+        let is_mostly_short = 2 * all.iter().filter(is_short).count() >= all.len();
+        let is_separated =
+            has_cell_bars || all.len() >= NARROWEST_ROW && (is_all_cells || is_mostly_short);
 
-        let (mut marks, mut gaps) =
-            (Vec::with_capacity(words.len()), Vec::with_capacity(words.len()));
-        let (mut light_bars, mut heavy_bars) = (Vec::new(), Vec::new());
+        let mut marks = Vec::with_capacity(all.len());
+        let [mut heavy_bars, mut light_bars, mut word_ends] = [Cuts::default(); 3];
         for (index, span) in text.split_inclusive(is_bar).enumerate() {
-            let bar = span.chars().next_back().filter(|&last| is_bar(last));
-            let inside = span.trim_end_matches(is_bar);
-            if index > 0 && bar.is_some() && !inside.is_empty() && inside.trim().is_empty() {
+            let inside = span.strip_suffix(is_bar);
+            if index > 0
+                && inside.is_some_and(|inside| !inside.is_empty() && inside.trim().is_empty())
+            {
                 marks.push(Mark::Blank);
             }
-            for word in split_words(inside) {
-                match word.as_bytes() {
-                    _ if !is_separated => marks.extend(word.chars().map(Mark::of)),
-                    [a, b] if is_even && a == b && BLANKS.contains(&char::from(*a)) => {
-                        marks.push(Mark::Blank);
-                    }
-                    _ => cut_word(word, &mut marks),
+            for word in words(span) {
+                match is_separated.then(|| cell(word)) {
+                    Some(Some(mark)) => marks.push(mark),
+                    Some(None) => cut_word(word, &mut marks),
+                    None => marks.extend(word.chars().map(Mark::of)),
                 }
-                gaps.push(marks.len());
+                word_ends.add(marks.len());
             }
-            match bar {
-                Some(bar) if HEAVY_BARS.contains(&bar) => heavy_bars.push(marks.len()),
-                Some(_) => light_bars.push(marks.len()),
-                None => {}
+            if inside.is_some() {
+                if span.ends_with('!') { &mut heavy_bars } else { &mut light_bars }
+                    .add(marks.len());
             }
         }
-        let box_width =
-            [heavy_bars, light_bars, gaps].into_iter().find_map(|at| even_step(at, marks.len()));
-        let box_width = box_width.filter(|&width| width > 1);
-        Self { marks, is_separated, box_width, empty_ends: [0, 0] }
+        let step =
+            [heavy_bars, light_bars, word_ends].iter().find_map(|cuts| cuts.step(marks.len()));
+        Self { marks, is_separated, box_width: step.filter(|&width| width > 1), empty_ends: [0; 2] }
     }
 }
 
-fn split_words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|symbol| is_space(symbol) || is_bar(symbol)).filter(|word| !word.is_empty())
-}
-
-/// The one cell that a field stands for, if it is one.
-pub fn whole_cell(field: &str) -> Option<Mark> {
-    let mut symbols = field.chars();
+/// The one value or blank that a word or a field stands for, if it is one.
+pub fn whole_cell(word: &str) -> Option<Mark> {
+    let mut symbols = word.chars();
     match (symbols.next(), symbols.next()) {
-        (Some(only), None) => Some(Mark::of(only)),
-        _ if matches!(field, "" | "-1" | "null" | "None" | "nan" | "NaN") => Some(Mark::Blank),
-        // SudoCue's mark for a value that the player entered.
-        (Some('u'), Some('1'..='9')) if field.len() == 2 => Some(Mark::Pencilmarks),
-        _ if field.len() <= 9 && field.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Some(Mark::of_number(field))
+        (Some(NO_CANDIDATE), None) => return Some(Mark::List(0)),
+        (Some(only), None) => return Some(Mark::of(only)),
+        _ if matches!(word, "" | "-1" | "null" | "None" | "nan" | "NaN") => {
+            return Some(Mark::Blank);
         }
-        _ => None,
+        _ => {}
     }
+    // Bold, a given among pencilmarks, a player's entry in SudoCue, and a data frame's number.
+    let dressed = [("**", "**"), ("<", ">"), ("u", ""), ("", ".0"), ("", "")];
+    let mut insides =
+        dressed.iter().filter_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
+    let is_number =
+        |digits: &&str| digits.len() <= NUMBER_WIDTH && digits.bytes().all(|b| b.is_ascii_digit());
+    insides
+        .clone()
+        .find(is_number)
+        .and_then(|digits| digits.parse().ok())
+        .map(Mark::Number)
+        .or_else(|| {
+            let letter =
+                insides.find(|inside| inside.len() == 1 && word.starts_with(['*', '<']))?;
+            letter.chars().next().filter(char::is_ascii_alphabetic).map(Mark::Other)
+        })
 }
 
-/// The same for a table's field, where a data frame prints 3 as 3.0 if its column has blanks.
-pub fn table_cell(field: &str) -> Option<Mark> {
-    whole_cell(field.strip_suffix(".0").filter(|number| !number.is_empty()).unwrap_or(field))
+/// numpy prints 3 as `3.`, which among other words would be a 3 and a blank.
+fn float(word: &str) -> Option<Mark> {
+    let digits = word.strip_suffix('.').filter(|digits| digits.len() <= NUMBER_WIDTH)?;
+    digits.parse().ok().map(Mark::Number)
 }
 
 /// Digits that touch make one number. A blank mark is a cell of its own, even beside a number.
 fn cut_word(word: &str, marks: &mut Vec<Mark>) {
-    if let Some(mark) = whole_cell(word) {
-        return marks.push(mark);
-    }
     let mut rest = word;
     while let Some(first) = rest.chars().next() {
         let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        marks.push(if digits > 0 { Mark::of_number(&rest[..digits]) } else { Mark::of(first) });
+        marks.push(if digits > 0 { Mark::unreadable(&rest[..digits]) } else { Mark::of(first) });
         rest = &rest[digits.max(first.len_utf8())..];
     }
-}
-
-/// The length of the equal parts that `cuts` (in order) make of `total`, if they make several.
-pub fn even_step(mut cuts: Vec<usize>, total: usize) -> Option<usize> {
-    cuts.retain(|&at| at > 0 && at < total);
-    cuts.dedup();
-    let step = *cuts.first()?;
-    (total.is_multiple_of(step) && cuts.into_iter().eq((step..total).step_by(step))).then_some(step)
 }

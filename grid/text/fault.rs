@@ -1,7 +1,11 @@
 //! Why some text is not a puzzle.
 
 use super::{GAPLESS_ROW_LIMIT, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT, LINE_LIMIT};
+use super::{GZIP_LIMIT, WORKBOOK_LIMIT};
 use crate::grid::{Shape, ShapeError};
+
+/// The most characters of a field that a message quotes.
+const LONGEST_QUOTE: usize = 24;
 
 /// Why some text is not a puzzle. The messages never hold a control character from the text.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +18,10 @@ pub enum Fault {
     SecondPuzzle,
     #[error("line has {found} cells, but a {size}x{size} puzzle has {}", size * size)]
     LineLength { found: usize, size: usize },
+    #[error("line has {found} characters, but the pencilmarks of a {size}x{size} puzzle have {}", size.pow(3))]
+    PencilmarkLength { found: usize, size: usize },
+    #[error("this record has no puzzle{}{}", if .0.is_empty() { "" } else { ": found " }, .0)]
+    MissingPuzzle(String),
     #[error("the puzzle on this line is missing or damaged; a full grid beside it is not read")]
     OnlySolution,
     #[error("a spreadsheet has rounded this puzzle like a number; format its column as text")]
@@ -22,6 +30,8 @@ pub enum Fault {
     SparseRows,
     #[error("row has {found} cell{}, the other rows have {expected}", if *found == 1 { "" } else { "s" })]
     RowLength { found: usize, expected: usize },
+    #[error("this line stands among a grid's rows, but is neither a row nor a border")]
+    NotARow,
     #[error("grid has {rows} of the {size} rows that rows of {size} cells call for")]
     MissingRows { rows: usize, size: usize },
     #[error(
@@ -29,10 +39,12 @@ pub enum Fault {
     )]
     Indivisible { rows: usize, size: usize },
     #[error(
-        "blank lines cut these rows of {0} cells into unequal bands; a row is missing or extra"
+        "borders or blank lines cut these rows of {0} cells into unequal bands; a row is missing or extra"
     )]
     UnequalBands(usize),
-    #[error("{symbol} in row {row}, column {column} is not a blank or one of {allowed}")]
+    #[error(
+        "{symbol} in row {row}, column {column} is not one of {allowed}, or a blank (. 0 - _ * + ? X)"
+    )]
     Stray { symbol: String, row: usize, column: usize, allowed: String },
     #[error("0 could be a value or a blank here")]
     AmbiguousZero { value: String, blank: String },
@@ -40,12 +52,30 @@ pub enum Fault {
     AmbiguousSize,
     #[error("the borders draw {0}x{1} boxes, which do not fit a {2}x{2} grid")]
     Borders(usize, usize, usize),
+    #[error("a {0}x{0} grid cannot be cut into boxes, and can only be a Latin square")]
+    PrimeSize(usize),
     #[error("{0} symbols were given, but this is a {1}x{1} grid")]
     SymbolCount(usize, usize),
+    #[error("the candidates must be one list of the puzzle's values for each cell")]
+    Candidates,
     #[error(
-        "pencilmarks (lists of candidates) are not supported: give each cell a value or a blank"
+        "after the puzzle, expected candidates to rule out, such as 612 for 6 in row 1, column 2"
     )]
-    Pencilmarks,
+    Elimination,
+    #[error("diagonal, jigsaw and killer puzzles are not supported")]
+    Variant,
+    #[error("this link does not spell out its puzzle; open it, and copy the cells")]
+    Link,
+    #[error(
+        "this is a binary file; only text (UTF-8, or UTF-16 with its mark), gzip and xlsx are read"
+    )]
+    Binary,
+    #[error("the file is damaged and cannot be unpacked: {0}")]
+    Archive(String),
+    #[error("the file unpacks to more than {} GiB; unpack it first", GZIP_LIMIT >> 30)]
+    LargeGzip,
+    #[error("the workbook unpacks to more than {} MiB; export it as CSV", WORKBOOK_LIMIT >> 20)]
+    LargeWorkbook,
     #[error(transparent)]
     Shape(#[from] ShapeError),
     #[error("line is longer than {} MiB", LINE_LIMIT >> 20)]
@@ -96,6 +126,7 @@ impl Fault {
         match self {
             Self::AmbiguousSize => boxes(&[(2, 2), (4, 4)]),
             Self::Borders(..) => boxes(&[]),
+            Self::PrimeSize(size) => boxes(&[(1, *size)]),
             Self::AmbiguousZero { value, blank } => {
                 Some(Remedy::GiveSymbols(vec![value.clone(), blank.clone()]))
             }
@@ -115,8 +146,9 @@ impl Fault {
         reason
     }
 
-    /// Faults of a whole kind of file, which are reported once and not for each of its grids.
-    pub(super) fn is_about_the_file(&self) -> bool {
-        matches!(self, Self::Pencilmarks | Self::Shape(ShapeError::Size(26..)) | Self::DeepJson)
+    /// For a record that has `text` where its puzzle should be.
+    pub(super) fn missing(text: &str) -> Self {
+        let start: String = text.trim().chars().take(LONGEST_QUOTE).collect();
+        Self::MissingPuzzle(if start.is_empty() { start } else { format!("{start:?}") })
     }
 }

@@ -1,206 +1,241 @@
-//! Finding rows and puzzles in JSON. What they mean is decided as for any other text.
+//! Cutting a JSON file into values, so that each is answered as it arrives and damage stays in one.
 
-use std::io::{self, BufRead, BufReader, Read};
-
-use indexmap::IndexMap;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::assemble::Assembler;
-use super::cut::{Cells, table_cell, whole_cell};
-use super::line::{self, Doubt, Line, Row};
-use super::mark::Mark;
-use super::{Fault, JSON_DEPTH_LIMIT, JSON_SIZE_LIMIT};
+use super::decode::{Found, Output};
+use super::input::{Halt, Input};
+use super::json_records::{List, Node};
+use super::{Fault, JSON_SIZE_LIMIT, LINE_LIMIT};
 
-/// Values under keys with these words are not puzzles, unless nothing else is there.
-const ANSWER_WORDS: [&str; 4] = ["solution", "solved", "answer", "conflicts"];
+/// How far to look for the start of the JSON.
 const LONGEST_OPENING: usize = 4096;
+/// A value up to this long is parsed again after each read. A longer one waits until it has doubled.
+const SHORT_VALUE: usize = 64 << 10;
+/// Where a list's records are taken to start, until one has been read.
+const USUAL_INDENT: usize = 4;
 
-/// Reads up to the first byte that is neither a space nor an opening bracket, and in a matrix
-/// to the end of the first row.
-pub fn read_opening(input: &mut impl BufRead) -> io::Result<Vec<u8>> {
-    let mut opening = Vec::new();
-    for byte in input.bytes().take(LONGEST_OPENING) {
-        opening.push(byte?);
-        if !b"[ \t\r\n".contains(&opening[opening.len() - 1]) {
-            break;
+/// Reads the whole input if it is JSON. Otherwise it reads nothing, and says so.
+pub fn read(input: &mut Input, out: &mut Output) -> Result<bool, Halt> {
+    let start = loop {
+        match opening(input.window()) {
+            Some(None) => return Ok(false),
+            Some(Some(start)) => break start,
+            None if input.window().len() < LONGEST_OPENING && input.extend(out)? => {}
+            None => return Ok(false),
         }
+    };
+    // Lists in Python, numpy and C look like JSON until they fail to parse.
+    let is_list = input.window()[start] == b'[';
+    if is_list && !opens_records(input, start, out)? && parse(input, start, out)?.is_err() {
+        return Ok(false);
     }
-    if let [b'[', .., b'[', _] = opening.trim_ascii_start() {
-        input.take(LONGEST_OPENING as u64).read_until(b']', &mut opening)?;
-    }
-    Ok(opening)
-}
 
-/// `[Puzzle]` is a title. `[5,3,0]`, `[[5 3 0]` and `[['5']` start rows for the line reader.
-pub fn opens_json(opening: &[u8]) -> bool {
-    let is_json_so_far =
-        serde_json::from_slice::<IgnoredAny>(opening).map_or_else(|error| error.is_eof(), |_| true);
-    match opening.trim_ascii_start() {
-        [b'{'] | [b'[', .., b'{' | b'"'] | [b'[', b'\r' | b'\n', ..] => is_json_so_far,
-        [b'[', rest @ ..] => is_json_so_far && rest.contains(&b'['),
-        _ => false,
-    }
-}
-
-/// Reads one value after another, so JSON lines are answered as they arrive.
-pub fn read(input: BufReader<impl Read>, assembler: &mut Assembler) -> io::Result<()> {
-    let mut input = CountedLines { input, line: 1 };
-    while input.skip_spaces()? {
-        let line = input.line;
-        let mut limited = input.by_ref().take(JSON_SIZE_LIMIT);
-        match Box::<RawValue>::deserialize(&mut serde_json::Deserializer::from_reader(&mut limited))
-        {
-            Ok(value) => Walk { assembler, line, counted: value.get() }.value(&value, 1),
-            Err(error) if error.is_io() => return Err(error.into()),
-            Err(_) if limited.limit() == 0 => {
-                assembler.refuse(line, Fault::LargeJson);
-                break;
-            }
-            Err(error) => {
-                let message = error.to_string();
-                let cause = message.split(" at line ").next().unwrap_or_default();
-                assembler.refuse(input.line, Fault::Json(cause.to_owned()));
-                if !input.skip_to_next_value()? {
-                    break;
-                }
-            }
+    let (mut list, mut is_in_list) = (List::default(), false);
+    let mut last = Start { column: if is_list { USUAL_INDENT } else { 0 }, opener: b'{' };
+    // Where the last syntax error was found. A cut-off value takes in those after it until then.
+    let mut error_offset = 0;
+    while let Some(column) = skip_filler(input, out)? {
+        let (first, line) = (input.window()[0], input.line);
+        let is_bracket = if is_in_list { b']' } else { b'[' } == first;
+        if is_bracket && (is_in_list || opens_records(input, 0, out)?) {
+            is_in_list = !is_in_list;
+            input.consume(1);
+            continue;
         }
-        assembler.end_grids();
-        if input.input.buffer().trim_ascii().is_empty() && assembler.caught_up().is_break() {
-            break;
-        }
-    }
-    Ok(())
-}
-
-struct CountedLines<R> {
-    input: BufReader<R>,
-    line: u64,
-}
-
-impl<R: Read> Read for CountedLines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.input.read(buffer)?;
-        self.line += buffer[..length].iter().filter(|&&byte| byte == b'\n').count() as u64;
-        Ok(length)
-    }
-}
-
-impl<R: Read> CountedLines<R> {
-    /// Says whether anything follows.
-    fn skip_spaces(&mut self) -> io::Result<bool> {
-        while self.input.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
-            self.read_exact(&mut [0])?;
-        }
-        Ok(!self.input.buffer().is_empty())
-    }
-
-    /// After a syntax error, goes on to the next line that starts an object.
-    fn skip_to_next_value(&mut self) -> io::Result<bool> {
-        loop {
-            self.input.skip_until(b'\n')?;
-            self.line += 1;
-            match self.input.fill_buf()?.first() {
-                Some(b'{') => return Ok(true),
-                Some(_) => {}
-                None => return Ok(false),
-            }
-        }
-    }
-}
-
-struct Walk<'a, 'b, 'c> {
-    assembler: &'a mut Assembler<'b>,
-    /// The line on which `counted`, the rest of the document, starts.
-    line: u64,
-    counted: &'c str,
-}
-
-impl Walk<'_, '_, '_> {
-    /// `value` must be a part of the document, and not before the last one asked about.
-    fn line_of(&mut self, value: &RawValue) -> u64 {
-        let offset = value.get().as_ptr().addr().saturating_sub(self.counted.as_ptr().addr());
-        let (passed, rest) = self.counted.split_at(offset);
-        self.line += memchr::memchr_iter(b'\n', passed.as_bytes()).count() as u64;
-        self.counted = rest;
-        self.line
-    }
-
-    fn value(&mut self, value: &RawValue, depth: usize) {
-        let (line, text) = (self.line_of(value), value.get());
-        if depth > JSON_DEPTH_LIMIT && text.starts_with(['[', '{']) {
-            return self.assembler.refuse(line, Fault::DeepJson);
-        }
-        let walked = match text.as_bytes()[0] {
-            b'[' => serde_json::from_str(text).map(|items| self.array(line, items, depth)),
-            b'{' => serde_json::from_str(text).map(|fields| self.object(fields, depth)),
-            b'"' => serde_json::from_str(text).map(|text: String| self.string(line, &text)),
-            _ => Ok(()),
+        let like = Start {
+            column: if first == last.opener { column } else { column.max(last.column) },
+            ..last
         };
-        if let Err(error) = walked {
-            self.assembler.refuse(line, Fault::Json(error.to_string()));
-        }
-    }
-
-    fn array(&mut self, line: u64, items: Vec<&RawValue>, depth: usize) {
-        if let Some(marks) = items.iter().map(|item| cell(item.get())).collect() {
-            let cells = Cells { marks, is_separated: true, ..Cells::default() };
-            return self.assembler.classified(line, Line::Row(Row { cells, doubt: Doubt::None }));
-        }
-        self.assembler.end_grids();
-        items.into_iter().for_each(|item| self.value(item, depth + 1));
-        self.assembler.end_grids();
-    }
-
-    fn object(&mut self, fields: IndexMap<String, &RawValue>, depth: usize) {
-        let is_answer = |key: &str| {
-            let key = key.to_lowercase();
-            !key.contains("unsolved") && ANSWER_WORDS.iter().any(|word| key.contains(word))
+        let parsed = match (input.offset() < error_offset).then(|| like.find(input.window())) {
+            Some(Some(end)) => length_of_value(&input.window()[..end]),
+            _ => parse(input, 0, out)?,
         };
-        for (key, value) in &fields {
-            if (fields.len() == 1 || !is_answer(key)) && self.may_hold_puzzle(key, value.get()) {
-                self.assembler.end_grids();
-                self.value(value, depth + 1);
-                self.assembler.end_grids();
-            }
-        }
-    }
-
-    /// Short lists and strings beside a puzzle are its sizes, names and dates.
-    fn may_hold_puzzle(&self, key: &str, value: &str) -> bool {
-        match value.as_bytes()[0] {
-            b'"' if value.contains("\\n") => true,
-            b'"' => match line::classify(value, self.assembler.options()) {
-                Line::Puzzles(_) | Line::Damaged(_) => true,
-                Line::Row(row) => {
-                    row.cells.marks.len() > 25
-                        || key.eq_ignore_ascii_case("puzzle") && row.doubt == Doubt::None
+        let error = match parsed {
+            Ok(length) => {
+                let text = str::from_utf8(&input.window()[..length]).unwrap_or_default();
+                list.read(Node { line, text, depth: 1 + usize::from(is_in_list) }, out);
+                if b"{[\"".contains(&first) {
+                    last = Start { column, opener: first };
                 }
-                _ => false,
+                input.consume(length);
+                continue;
+            }
+            Err(error) => error,
+        };
+        // serde puts an error at a line break in column 0 of the next line.
+        let lines_down = error.line().saturating_sub(1 + usize::from(error.column() == 0));
+        let lines = input.window().split_inclusive(|&byte| byte == b'\n').take(lines_down + 1);
+        let (reach, last_length) =
+            lines.fold((0, 0), |(sum, _), line| (sum + line.len(), line.trim_ascii_end().len()));
+        error_offset = error_offset.max(input.offset() + reach as u64);
+        let has_more = like.skip_to_next(input, out)?;
+        let at = Some(line + lines_down as u64).filter(|&at| !has_more || at <= input.line);
+        let message = error.to_string();
+        let is_cut = at.is_none()
+            || error.is_eof()
+            || !(1..last_length).contains(&error.column()) && message.starts_with("control");
+        let cause = if is_cut {
+            "it is cut off"
+        } else {
+            message.split(" at line ").next().unwrap_or_default()
+        };
+        out.found(Found::fault(at.unwrap_or(line), Fault::Json(cause.to_owned())), None);
+        is_in_list &= has_more;
+    }
+    match is_in_list {
+        true => Err(Halt::Refused(Fault::Json("the list is cut off".to_owned()))),
+        false => Ok(true),
+    }
+}
+
+/// The length of the spaces, commas, comments and code fences at the start of `text`, and whether
+/// something else is known to follow.
+fn filler(text: &[u8]) -> (usize, bool) {
+    let mut at = 0;
+    loop {
+        at += match &text[at..] {
+            [] => return (at, false),
+            [b' ' | b'\t' | b'\r' | b'\n' | b',' | b';', ..] => 1,
+            rest @ [b'#' | b'/' | b'`', ..] => match memchr::memchr2(b'\n', b'\r', rest) {
+                Some(_) if rest.starts_with(b"`") && !rest.starts_with(b"```") => {
+                    return (at, true);
+                }
+                Some(end) => end,
+                None => return (at, false),
             },
-            b'[' => value[1..].contains(['[', '{', '"']) || value.matches(',').nth(14).is_some(),
-            _ => true,
-        }
-    }
-
-    fn string(&mut self, line: u64, text: &str) {
-        text.lines().for_each(|text| self.assembler.line(line, text.as_bytes()));
+            _ => return (at, true),
+        };
     }
 }
 
-/// The cell that a number, a null or a short string stands for.
-fn cell(json: &str) -> Option<Mark> {
-    match json.as_bytes()[0] {
-        b'[' | b'{' => None,
-        b'"' => {
-            let text: String = serde_json::from_str(json).ok()?;
-            whole_cell(text.trim()).filter(|_| text.chars().count() <= 2)
+/// Where the JSON starts, if this is JSON; or `None` if it is too soon to say.
+fn opening(text: &[u8]) -> Option<Option<usize>> {
+    let (start, true) = filler(text) else { return None };
+    let text = &text[start..];
+    let first_line = memchr::memchr2(b'\n', b'\r', text).map(|end| text.split_at(end));
+    let inside = text[1..].trim_ascii_start();
+    let after_string = || memchr::memchr(b'"', &inside[1..]).map(|end| (end, &inside[end + 2..]));
+    let is_json = match (text[0], inside.first()) {
+        (b'{' | b'[', None) => return None,
+        (b'{', Some(b'}')) | (b'[', Some(b'{' | b'[')) => true,
+        // Not a row of cells, nor an array of rows in C.
+        (b'{', Some(b'"')) => !b",}".contains(after_string()?.1.first()?) || is_jsonl(first_line?),
+        (b'[', Some(b'"')) => after_string()?.0 > "10".len(),
+        (b'[', _) => matches!(text[1], b'\r' | b'\n'),
+        _ => is_jsonl(first_line?),
+    };
+    Some(is_json.then_some(start))
+}
+
+/// Whether a first line is a damaged record, with another below it.
+fn is_jsonl((line, rest): (&[u8], &[u8])) -> bool {
+    line.trim_ascii_end().ends_with(b"}")
+        && line.contains(&b':')
+        && rest.trim_ascii_start().starts_with(b"{\"")
+}
+
+/// Whether the bracket at `start` opens a list of records, which need not be held whole.
+fn opens_records(input: &mut Input, start: usize, out: &mut Output) -> Result<bool, Halt> {
+    let rest = |input: &Input| input.window()[start + 1..].trim_ascii_start().len();
+    while rest(input) == 0 && input.window().len() < SHORT_VALUE && input.extend(out)? {}
+    let first = input.window().len() - rest(input);
+    if input.window().get(first) == Some(&b'{') {
+        return Ok(true);
+    }
+    let Ok(length) = parse(input, first, out)? else { return Ok(false) };
+    let text = str::from_utf8(&input.window()[first..][..length]).unwrap_or_default();
+    Ok(Node { line: 0, text, depth: 0 }.is_more_than_a_row(out.options))
+}
+
+/// Reads until the window holds the value at `start`, and gives its length.
+fn parse(
+    input: &mut Input,
+    start: usize,
+    out: &mut Output,
+) -> Result<serde_json::Result<usize>, Halt> {
+    loop {
+        let length = input.window().len();
+        let parsed = length_of_value(&input.window()[start..]);
+        let is_unfinished = parsed.as_ref().is_err_and(serde_json::Error::is_eof);
+        let size = if is_unfinished { length } else { *parsed.as_ref().unwrap_or(&0) };
+        if size as u64 > JSON_SIZE_LIMIT {
+            return Err(Halt::Refused(Fault::LargeJson));
         }
-        _ => {
-            let last = json.chars().rfind(|symbol| !symbol.is_ascii_digit()).unwrap_or('?');
-            let stray = Mark::Other(if last.is_alphabetic() { '?' } else { last });
-            Some(table_cell(json).unwrap_or(stray))
+        if !is_unfinished || !input.extend(out)? {
+            return Ok(parsed);
+        }
+        let wanted = (2 * length).min(JSON_SIZE_LIMIT as usize + 1);
+        while length > SHORT_VALUE && input.window().len() < wanted && input.extend(out)? {}
+    }
+}
+
+fn length_of_value(text: &[u8]) -> serde_json::Result<usize> {
+    let mut parser = serde_json::Deserializer::from_slice(text);
+    let length = <&RawValue>::deserialize(&mut parser)?.get().len();
+    // What runs on is no value: the key of an object that has lost its bracket, say.
+    if text.get(length).is_some_and(|next| !b" \t\r\n,;]{[".contains(next)) {
+        parser.end()?;
+    }
+    Ok(length)
+}
+
+/// Goes to the next value, and gives its column.
+fn skip_filler(input: &mut Input, out: &mut Output) -> Result<Option<usize>, Halt> {
+    loop {
+        let (length, has_value) = filler(input.window());
+        if has_value {
+            let line_start = memchr::memrchr2(b'\n', b'\r', &input.window()[..length]);
+            input.consume(length);
+            // A record that follows `[` on its line stands one column in.
+            return Ok(Some(line_start.map_or(length + 1, |at| length - at - 1)));
+        }
+        if input.window().len() > LINE_LIMIT {
+            input.consume(input.window().len());
+        }
+        if !input.extend(out)? {
+            return Ok(None);
+        }
+    }
+}
+
+/// How a record starts, which shows where to go on after a syntax error.
+#[derive(Clone, Copy)]
+struct Start {
+    column: usize,
+    opener: u8,
+}
+
+impl Start {
+    /// The break before the next line that starts like this, and no further in.
+    fn find(self, text: &[u8]) -> Option<usize> {
+        memchr::memchr2_iter(b'\n', b'\r', text).find_map(|at| {
+            let line = &text[at + 1 + usize::from(text[at..].starts_with(b"\r\n"))..];
+            let indent = line.iter().take_while(|byte| b" \t".contains(byte)).count();
+            let lead = line.iter().take_while(|byte| b" \t},".contains(byte)).count();
+            let is_start = indent <= self.column && [self.opener, b'{'].contains(line.get(lead)?);
+            is_start.then_some(if lead > indent { text.len() - line.len() + lead } else { at })
+        })
+    }
+
+    /// Says whether there is one.
+    fn skip_to_next(self, input: &mut Input, out: &mut Output) -> Result<bool, Halt> {
+        input.consume(1);
+        loop {
+            let window = input.window();
+            if let Some(at) = self.find(window) {
+                input.consume(at);
+                return Ok(true);
+            }
+            // The last line may yet turn out to be the one.
+            let last =
+                memchr::memrchr2(b'\n', b'\r', window).filter(|at| window.len() - at < SHORT_VALUE);
+            let last = last.map(|at| at - usize::from(window[..=at].ends_with(b"\r\n")));
+            input.consume(last.unwrap_or(window.len()));
+            if !input.extend(out)? {
+                input.consume(input.window().len());
+                return Ok(false);
+            }
         }
     }
 }

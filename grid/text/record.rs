@@ -146,12 +146,10 @@ pub enum Field<'a> {
 }
 
 impl Fields {
-    #[expect(dead_code, reason = "tables and JSON records are about to use it")]
     pub(super) fn new(columns: Columns) -> Self {
         Self { columns: Arc::new(columns), bytes: Vec::new(), ends: Vec::new() }
     }
 
-    #[expect(dead_code, reason = "tables and JSON records are about to use it")]
     pub(super) fn set(&mut self, values: impl Iterator<Item = impl AsRef<[u8]>>) -> &Self {
         self.bytes.clear();
         self.ends.clear();

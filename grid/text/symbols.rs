@@ -2,12 +2,15 @@
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use super::Fault;
+use super::decode::unlisted;
 use super::mark::{BLANKS, Mark, count};
+use super::{Fault, LARGEST_DIGIT};
 use crate::grid::{Grid, SIZES, Shape};
 
 const DIGITS_THEN_LETTERS: &str = "0123456789ABCDEFGHIJKLMNOP";
 const LETTERS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXY";
+/// A puzzle is in letters if it has this many for each digit. The digits are then strays.
+const LETTERS_PER_STRAY: usize = 8;
 
 /// How the values 1 to N are written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,13 +21,22 @@ pub enum Symbols {
     DecimalFromZero,
     /// One character for each value, in order.
     Characters(Arc<[char]>),
+    /// Numbers for a grid of one size, such as `1-16`. A puzzle's notation never has this.
+    Range {
+        /// The numbers start at 0, not 1.
+        is_from_zero: bool,
+        /// How many there are.
+        count: u8,
+    },
 }
 
 /// Why a string does not list [`Symbols`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the variants")]
 pub enum SymbolsError {
-    #[error("expected 4 to 25 characters such as 0123456789ABCDEF, or a range such as 0-24")]
+    #[error(
+        "expected 4 to 25 characters such as 0123456789ABCDEF, or as many numbers, such as 0-24"
+    )]
     Count,
     #[error("{0:?} is listed twice")]
     Repeated(char),
@@ -36,10 +48,12 @@ impl FromStr for Symbols {
     type Err = SymbolsError;
 
     fn from_str(text: &str) -> Result<Self, SymbolsError> {
-        match text.split_once('-').map(|(first, last)| (first, last.parse::<u8>())) {
-            Some(("0", Ok(_))) => return Ok(Self::DecimalFromZero),
-            Some(("1", Ok(_))) => return Ok(Self::Decimal),
-            _ => {}
+        if let Some((first @ ("0" | "1"), last)) = text.split_once('-') {
+            let is_from_zero = first == "0";
+            let count =
+                last.parse::<u8>().ok().and_then(|last| last.checked_add(is_from_zero.into()));
+            let count = count.filter(|&count| SIZES.contains(&count.into()));
+            return Ok(Self::Range { is_from_zero, count: count.ok_or(SymbolsError::Count)? });
         }
         if !SIZES.contains(&text.chars().count()) {
             return Err(SymbolsError::Count);
@@ -87,8 +101,8 @@ impl Symbols {
             Self::Characters(all) => {
                 [all.get(usize::from(value) - 1).copied().or(Some('?')), None, None]
             }
-            Self::Decimal => decimal(value),
-            Self::DecimalFromZero => decimal(value - 1),
+            Self::Decimal | Self::Range { is_from_zero: false, .. } => decimal(value),
+            _ => decimal(value - 1),
         };
         characters.into_iter().flatten()
     }
@@ -97,8 +111,10 @@ impl Symbols {
     pub(super) fn as_characters(&self, size: usize) -> Vec<char> {
         match self {
             Self::Characters(all) => all.iter().copied().take(size).collect(),
-            Self::Decimal => DIGITS_THEN_LETTERS[1..].chars().take(size).collect(),
-            Self::DecimalFromZero => DIGITS_THEN_LETTERS.chars().take(size).collect(),
+            Self::Decimal | Self::Range { is_from_zero: false, .. } => {
+                DIGITS_THEN_LETTERS[1..].chars().take(size).collect()
+            }
+            _ => DIGITS_THEN_LETTERS.chars().take(size).collect(),
         }
     }
 
@@ -127,40 +143,87 @@ impl Symbols {
         }
     }
 
-    /// Reads a whole puzzle. A fault comes with the index of the cell that it is about.
-    pub(super) fn values(&self, marks: &[Mark], size: usize) -> Result<Vec<u8>, (usize, Fault)> {
-        if let Self::Characters(all) = self
-            && all.len() != size
-        {
-            return Err((0, Fault::SymbolCount(all.len(), size)));
+    /// As [`value`](Self::value), for many marks: each ASCII symbol is looked for only once.
+    pub(super) fn values(&self, size: usize) -> impl Fn(Mark) -> Option<u8> {
+        let mut known = [None; 128];
+        if let Self::Characters(all) = self {
+            for (&symbol, value) in all.iter().zip(1..=size as u8).filter(|(c, _)| c.is_ascii()) {
+                known[symbol as usize] = Some(value);
+            }
         }
-        let read = |(cell, &mark): (usize, &Mark)| {
-            self.value(mark, size).ok_or_else(|| {
-                let (row, column) = (cell / size + 1, cell % size + 1);
-                let (symbol, allowed) = (mark.to_string(), self.name(size));
-                (cell, Fault::Stray { symbol, row, column, allowed })
-            })
+        move |mark| {
+            let symbol = match mark {
+                Mark::Number(digit) => char::from_digit(digit, 10),
+                Mark::Other(symbol) => Some(symbol),
+                _ => None,
+            };
+            symbol
+                .and_then(|symbol| *known.get(symbol as usize)?)
+                .or_else(|| self.value(mark, size))
+        }
+    }
+
+    /// These symbols as the notation of a grid of `size`, if there are that many.
+    pub(super) fn for_size(&self, size: usize) -> Result<Self, Fault> {
+        let (count, symbols) = match *self {
+            Self::Range { is_from_zero: true, count } => (count.into(), Self::DecimalFromZero),
+            Self::Range { count, .. } => (count.into(), Self::Decimal),
+            Self::Characters(ref all) => (all.len(), self.clone()),
+            _ => (size, self.clone()),
         };
-        marks.iter().enumerate().map(read).collect()
+        if count == size { Ok(symbols) } else { Err(Fault::SymbolCount(count, size)) }
+    }
+
+    /// The first `size` of `all`, in the case that most letters of `marks` have.
+    fn in_case_of(marks: &[Mark], all: &str, size: usize) -> Self {
+        let small = count(marks, |mark| matches!(mark, Mark::Other('a'..='w' | 'y')));
+        let is_small = small > count(marks, |mark| matches!(mark, Mark::Other('A'..='W' | 'Y')));
+        let in_case = |symbol: char| if is_small { symbol.to_ascii_lowercase() } else { symbol };
+        Self::Characters(all.chars().take(size).map(in_case).collect())
+    }
+
+    /// Works out the symbols of pencilmarks, where each is one character and nearly all appear.
+    pub(super) fn of_pencilmarks(marks: &[Mark], size: usize) -> Self {
+        let mut singles = marks.to_vec();
+        singles.extend(
+            marks
+                .iter()
+                .flat_map(|mark| unlisted(if let Mark::List(list) = mark { *list } else { 0 })),
+        );
+        let has_digits = singles.iter().any(|mark| matches!(mark, Mark::Number(1..)));
+        let has_letters =
+            singles.iter().any(|mark| mark.letter().is_some() && !mark.is_blank_sign());
+        let from_one = Self::in_case_of(marks, &DIGITS_THEN_LETTERS[1..], size);
+        let has_top = || singles.iter().any(|&mark| from_one.value(mark, size) == Some(size as u8));
+        match size {
+            _ if has_letters && !has_digits => Self::in_case_of(marks, LETTERS, size),
+            ..=LARGEST_DIGIT => Self::Decimal,
+            _ if singles.contains(&Mark::Number(0)) && !has_top() => {
+                Self::in_case_of(marks, DIGITS_THEN_LETTERS, size)
+            }
+            _ => from_one,
+        }
     }
 
     /// Works out the symbols of a puzzle. `is_separated` says that its cells did not touch.
     pub(super) fn infer(marks: &[Mark], shape: Shape, is_separated: bool) -> Result<Self, Fault> {
         let size = shape.size();
-        let letters = count(marks, |mark| mark.letter().is_some() && !mark.is_x());
+        let letters = count(marks, |mark| mark.letter().is_some() && !mark.is_blank_sign());
         let numbers = count(marks, |mark| matches!(mark, Mark::Number(1..)));
         let long_numbers = count(marks, |mark| matches!(mark, Mark::Number(10..)));
-        let small_letters = count(marks, |mark| matches!(mark, Mark::Other('a'..='w' | 'y')));
-        let characters = |all: &str| {
-            let in_case =
-                |c: char| if 2 * small_letters > letters { c.to_ascii_lowercase() } else { c };
-            Self::Characters(all.chars().take(size).map(in_case).collect())
-        };
+        let lists = count(marks, |mark| matches!(mark, Mark::List(_)));
+        let characters = |all: &str| Self::in_case_of(marks, all, size);
         // A few marks of another kind are strays, to be reported: they do not change the reading.
-        if letters > 0 && 8 * numbers <= letters && (numbers == 0 || size <= 9) {
+        if lists > 0 && lists + letters > long_numbers {
+            return Ok(Self::of_pencilmarks(marks, size));
+        }
+        if letters > 0
+            && LETTERS_PER_STRAY * numbers <= letters
+            && (numbers == 0 || size <= LARGEST_DIGIT)
+        {
             return Ok(characters(LETTERS));
         }
-        let (from_one, from_zero) = if size <= 9 {
+        let (from_one, from_zero) = if size <= LARGEST_DIGIT {
             return Ok(Self::Decimal);
         } else if is_separated && long_numbers >= letters {
             (Self::Decimal, Self::DecimalFromZero)
@@ -172,12 +235,12 @@ impl Symbols {
         if zeros == 0 || marks.iter().any(|&mark| from_one.value(mark, size) == Some(size as u8)) {
             return Ok(from_one);
         }
-        let has_other_blank = marks.iter().any(|&mark| mark == Mark::Blank || mark.is_x());
+        let has_other_blank = marks.iter().any(|&mark| mark == Mark::Blank || mark.is_blank_sign());
         let cells = marks.iter().map(|&mark| u8::from(mark == Mark::Number(0))).collect();
         if !has_other_blank && zeros > size {
             Ok(from_one)
         } else if has_other_blank
-            && (Grid { shape, cells, candidates: None }).conflicts().is_empty()
+            && Grid::new(shape, cells).is_ok_and(|zeros| zeros.conflicts().is_empty())
         {
             Ok(from_zero)
         } else {

@@ -1,6 +1,6 @@
 //! Writing pencilmarks so that the reader takes them back.
 
-use super::{Notation, Symbols};
+use super::{LARGEST_DIGIT, Notation, Symbols};
 
 /// A drawn cell that has no candidate left. A dot would be read as a blank, which has them all.
 pub(super) const NO_CANDIDATE: char = '∅';
@@ -71,7 +71,7 @@ impl Notation {
 impl Symbols {
     /// Appends some `cells` of a grid of `size` as UTF-8, with spaces between numbers above 9.
     pub fn write(&self, size: usize, cells: &[u8], out: &mut Vec<u8>) {
-        if size <= 9 && *self == Self::Decimal {
+        if size <= LARGEST_DIGIT && *self == Self::Decimal {
             let digit = |&cell: &u8| if cell == 0 { b'.' } else { b'0' + cell.min(9) };
             return out.extend(cells.iter().map(digit));
         }
@@ -84,7 +84,7 @@ impl Symbols {
             return out.extend(cells.iter().map(|&cell| bytes[usize::from(cell)]));
         }
         for (index, &cell) in cells.iter().enumerate() {
-            if index > 0 && size > 9 && !matches!(self, Self::Characters(_)) {
+            if index > 0 && size > LARGEST_DIGIT && !matches!(self, Self::Characters(_)) {
                 out.push(b' ');
             }
             self.spell(cell).for_each(|symbol| push(symbol, out));

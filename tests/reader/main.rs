@@ -3,8 +3,11 @@
 #[path = "../support/puzzles.rs"]
 mod puzzles;
 
+mod containment;
 mod damage;
+mod pencilmarks;
 mod random;
+mod records;
 mod samples;
 
 use sudoku_service::grid::Grid;
@@ -16,6 +19,20 @@ const SOLUTION: &str =
     "534678912672195348198342567859761423426853791713924856961537284287419635345286179";
 
 type Entry = (u64, Result<(Grid, Notation), Fault>);
+
+fn case(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/reader/cases/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+/// Gives one byte at a time, as a slow pipe might.
+struct Trickle<'a>(&'a [u8]);
+
+impl std::io::Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let length = buffer.len().min(1);
+        self.0.read(&mut buffer[..length])
+    }
+}
 
 fn read_with(text: impl AsRef<[u8]>, options: &Options) -> Vec<Entry> {
     let mut entries = Vec::new();

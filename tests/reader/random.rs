@@ -94,11 +94,13 @@ impl Layout {
     }
 }
 
-/// With a blank, and with its lowest and highest value, or no reader could tell its alphabet.
-fn puzzle(shape: Shape, random: &mut Rng) -> Grid {
+/// A puzzle and a solution. It has a blank, and its lowest and highest value, or no reader could tell its alphabet.
+pub fn puzzle(shape: Shape, random: &mut Rng) -> (Grid, Grid) {
     let (full, top) = (full_grid(shape, random), shape.size() as u8);
     let thin = std::iter::repeat_with(|| thinned(&full, 0.3 + 0.4 * random.f64(), random));
-    { thin }.find(|grid| [0, 1, top].iter().all(|value| grid.cells().contains(value))).unwrap()
+    let is_telling = |grid: &Grid| [0, 1, top].iter().all(|value| grid.cells().contains(value));
+    let puzzle = { thin }.find(is_telling).unwrap();
+    (puzzle, full)
 }
 
 proptest! {
@@ -107,7 +109,7 @@ proptest! {
     #[test]
     fn every_notation_reads_back(seed: u64, shape in "2x2|2x3|2x4|3x3|3x3|2x5|3x4|4x4|4x5|4x6|5x5", count in 1..4usize, blank in "[-._*x]") {
         let random = &mut Rng::with_seed(seed);
-        let grids: Vec<Grid> = (0..count).map(|_| puzzle(shape.parse().unwrap(), random)).collect();
+        let grids: Vec<Grid> = (0..count).map(|_| puzzle(shape.parse().unwrap(), random).0).collect();
         let expected: Vec<String> = grids.iter().map(|grid| one_line(grid.cells())).collect();
         for (layout, alphabet) in Layout::ALL.iter().flat_map(|&layout| Alphabet::ALL.map(|a| (layout, a))) {
             let printed: Vec<String> = grids.iter().map(|grid| layout.print(grid, alphabet, &blank)).collect();

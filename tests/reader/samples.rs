@@ -1,8 +1,10 @@
 //! Files as people save them.
 
-use sudoku_service::grid::text::Options;
+use sudoku_service::grid::text::{self, Options};
+use sudoku_service::solver::{self, Verdict};
 
-use crate::{PUZZLE, SOLUTION, read, read_with, rows};
+use crate::puzzles::one_line;
+use crate::{PUZZLE, SOLUTION, Trickle, case, read, read_with, rows};
 
 /// `PUZZLE` with `rule` around its bands, `bar` around its stacks and `gap` between its cells.
 fn boxed([top, rule, bottom]: [&str; 3], bar: &str, gap: &str) -> String {
@@ -112,8 +114,54 @@ fn samples() -> Vec<(String, usize)> {
                 }),
             1,
         ),
+        (format!("A = [{}];", rows(&zeros, " ").join("; ").replace('\n', "")), 1),
+        (format!("A = [{}];", rows(&zeros, " ").concat().replace('\n', "; ...\n")), 1),
+        (
+            format!("int[][] board = new int[][] {};", numbers.replace('[', "{").replace(']', "}")),
+            1,
+        ),
+        (format!("array({}, dtype=int8)", numbers.replace(',', ", ")), 1),
+        (format!("grid = [{}]", each_row("", |_, row| format!("'{}',", row.replace('.', " ")))), 1),
+        (format!("[\n{}]", each_row(", ", |_, row| format!("[{}],", row.replace('.', "0")))), 1),
+        (
+            format!(
+                "[{}]",
+                each_row("", |_, row| format!("\"{row}\",")).trim_end_matches([',', '\n'])
+            ),
+            1,
+        ),
+        (
+            "   0  1  2  3  4  5  6  7  8\n".to_owned()
+                + &each_row(" ", |n, row| {
+                    format!("{} {}", n - 1, row.replace('.', "NaN").replace('5', "5.0"))
+                }),
+            1,
+        ),
+        (format!("Try **{p}** or `{p}`.\nhttps://example.org/?{zeros}&level=2\n"), 3),
+        (format!("```json\n// Two\n[{{\"grid\": \"{p}\"}},\n{{\"grid\": \"{p}\"}},]\n```\n"), 2),
+        (format!("{{\"easy\": [\"{p}\"], \"hard\": {{\"a\": \"{p}\", \"b\": {numbers}}}}}"), 3),
+        (
+            format!(
+                "sep=;\nMy book;;\n\nid;Rätsel;Lösung\n1;{p};{s}\n;;\n# aside\n2;{p};{s}\n;;\n"
+            ),
+            2,
+        ),
+        (format!("id,puzzle,note\n1,\"{}\",\n2,{p},\"two\nlines\"\n", grid.trim()), 2),
+        (format!("puzzle,id\n{},1\n", p.replace('.', " ")), 1),
+        (format!("{p},{p}\n{p},{p}\n"), 4),
+        (sheet(",") + ",,,,,,,,\n,,,,,,,,\n", 1),
+        (sheet(",").replace('\n', ",\n"), 1),
     ];
-    for blank in ["-", "_", "*", "+", "0", "X", "x"] {
+    for titles in
+        [["1", "2"], ["20240312", "20240313"], ["12.03.2024", "3/13/24"], ["0001", "104729"]]
+    {
+        for (grid, gap) in
+            [(&grid, ""), (&grid.replace('.', "0"), ""), (&rows(&zeros, " ").concat(), "\n")]
+        {
+            samples.push((titles.map(|title| format!("{title}\n{gap}{grid}{gap}")).concat(), 2));
+        }
+    }
+    for blank in ["-", "_", "*", "+", "0", "X", "x", "?", "·", "–"] {
         samples.extend([(p.replace('.', blank), 1), (grid.replace('.', blank), 1)]);
     }
     samples.extend(["00", "-1"].map(|blank| (rows(PUZZLE, " ").concat().replace('.', blank), 1)));
@@ -139,6 +187,34 @@ fn every_layout_reads_the_same_however_it_was_saved() {
         for (way, bytes) in saved.iter().enumerate() {
             assert_eq!(read(bytes), vec![PUZZLE; count], "saved in way {way}:\n{text}");
         }
+        let mut slowly = Vec::new();
+        text::read(Trickle(&saved[1]), &Options::default(), &mut slowly).unwrap();
+        assert_eq!(slowly, read_with(&text, &Options::default()), "{text}");
+    }
+}
+
+#[test]
+fn every_case_gets_its_expected_answers() {
+    let expected = String::from_utf8(case("expected.tsv")).unwrap();
+    let rows: Vec<_> = expected.lines().skip(1).map(|row| row.split_once('\t').unwrap()).collect();
+    for rows in rows.chunk_by(|a, b| a.0 == b.0) {
+        let file = rows[0].0;
+        if file.ends_with(".xlsx") && !cfg!(feature = "workbook") {
+            continue;
+        }
+        let answer = |(_, entry): crate::Entry| {
+            let Ok((grid, notation)) = entry else { return "invalid\t-".to_owned() };
+            let answers = solver::solve(&grid);
+            let shown = |cells| notation.symbols.rows(grid.shape().size(), cells).replace('\n', "");
+            match answers.verdicts[0] {
+                Verdict::Unique => format!("unique\t{}", shown(&answers.solutions)),
+                Verdict::NoSolution => "none\t-".to_owned(),
+                other => format!("{other:?} for {}", one_line(grid.cells())),
+            }
+        };
+        let found: Vec<_> =
+            read_with(case(file), &Options::default()).into_iter().map(answer).collect();
+        assert_eq!(found, rows.iter().map(|row| row.1).collect::<Vec<_>>(), "{file}");
     }
 }
 
