@@ -5,7 +5,7 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 use clap::{Args, ValueEnum, ValueHint};
 use sudoku_service::grid::{Shape, text::Symbols};
 
-/// For a command that reads puzzles, asks the service, and prints.
+// For a command that reads, asks the service, and prints. A doc comment would replace its help.
 #[derive(Args)]
 pub struct Flags {
     #[command(flatten)]

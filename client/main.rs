@@ -21,7 +21,11 @@ use clap::Parser;
 
 use exit::{BadUsage, Exit};
 
+/// More than all the buffers of the chunks that are under way.
+const KEPT_BYTES: usize = 8 << 20;
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     let result = commands::Cli::parse().command.run();
     terminal::clear();
     runtime::end_if_interrupted();
@@ -33,4 +37,10 @@ fn main() -> ExitCode {
         if error.is::<BadUsage>() { Exit::BadInput } else { Exit::Unanswered }
     });
     ExitCode::from(exit as u8)
+}
+
+/// glibc gives large freed buffers back to the system, and each chunk would fault its pages in
+/// again. It raises that threshold to the largest block that was freed, so one is freed untouched.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(KEPT_BYTES)));
 }

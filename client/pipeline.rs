@@ -54,7 +54,16 @@ pub fn run(command: &mut impl Batched, flags: &Flags) -> anyhow::Result<Exit> {
 }
 
 /// The middle of [`run`], for a command that has more inputs or more to say.
-pub fn answer_all<C: Batched>(
+pub fn answer_all(
+    command: &mut impl Batched,
+    flags: &Flags,
+    report: &mut Report,
+) -> anyhow::Result<()> {
+    // The rows before a failure are printed too.
+    print_answers(command, flags, report).inspect_err(|_| _ = report.flush())
+}
+
+fn print_answers<C: Batched>(
     command: &mut C,
     flags: &Flags,
     report: &mut Report,

@@ -48,7 +48,7 @@ pub fn show_status(text: String) {
 pub fn show_collection(start: Instant, done: u64, expected: Option<u64>) {
     let elapsed = start.elapsed().as_secs_f64();
     let rate = done as f64 / elapsed;
-    let pace = format!("{} puzzles, {}/s", HumanCount(done), HumanCount(rate as u64));
+    let pace = format!("{} done, {}/s", HumanCount(done), HumanCount(rate as u64));
     match expected {
         Some(all) if done > 0 => {
             let left = all.saturating_sub(done) as f64 / rate;

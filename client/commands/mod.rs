@@ -34,6 +34,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print each solution, and warn when there is more than one
     #[command(after_help = EXAMPLES)]

@@ -79,6 +79,7 @@ impl Batched for Solving {
         response.verdicts.len()
     }
 
+    #[inline]
     fn answer<'a>(
         &mut self,
         _: &Entry<'a>,

@@ -96,27 +96,31 @@ impl Chunk {
     pub fn entries(&self) -> impl Iterator<Item = (Entry<'_>, usize)> {
         let (mut runs, mut bounds) = (&self.runs[..], &self.bounds[..]);
         let mut taken = vec![0; self.packs.len()];
-        self.records.iter().enumerate().map(move |(index, record)| {
-            if runs[0].end == index {
-                runs = &runs[1..];
-            }
-            let Run { source, columns, content, .. } = &runs[0];
-            let (puzzle, pack) = match content {
-                Ok((notation, pack)) => {
-                    taken[*pack] += 1;
-                    (Ok(self.packs[*pack].puzzle(notation, taken[*pack] - 1)), *pack)
+        // An entry that is returned through memory costs more than making it.
+        self.records.iter().enumerate().map(
+            #[inline(always)]
+            move |(index, record)| {
+                if runs[0].end == index {
+                    runs = &runs[1..];
                 }
-                Err(cause) => (Err(cause.as_str()), 0),
-            };
-            let fields = columns.as_ref().map(|columns| {
-                let own = &bounds[..=record.value_count as usize];
-                bounds = &bounds[record.value_count as usize..];
-                OwnFields { columns, values: &self.values, bounds: own }
-            });
-            let stated =
-                record.stated.as_ref().map(|right| right.as_ref().copied().map_err(|e| &**e));
-            (Entry { source: Some(source), line: record.line, puzzle, stated, fields }, pack)
-        })
+                let Run { source, columns, content, .. } = &runs[0];
+                let (puzzle, pack) = match content {
+                    Ok((notation, pack)) => {
+                        taken[*pack] += 1;
+                        (Ok(self.packs[*pack].puzzle(notation, taken[*pack] - 1)), *pack)
+                    }
+                    Err(cause) => (Err(cause.as_str()), 0),
+                };
+                let fields = columns.as_ref().map(|columns| {
+                    let own = &bounds[..=record.value_count as usize];
+                    bounds = &bounds[record.value_count as usize..];
+                    OwnFields { columns, values: &self.values, bounds: own }
+                });
+                let stated =
+                    record.stated.as_ref().map(|right| right.as_ref().copied().map_err(|e| &**e));
+                (Entry { source: Some(source), line: record.line, puzzle, stated, fields }, pack)
+            },
+        )
     }
 }
 
@@ -137,6 +141,7 @@ impl Pack {
         }
     }
 
+    #[inline]
     fn puzzle<'a>(&'a self, notation: &'a Notation, index: usize) -> Puzzle<'a> {
         let length = self.shape.cell_count();
         let cells = index * length..(index + 1) * length;

@@ -5,7 +5,7 @@ mod packer;
 
 use std::io::{self, IsTerminal, Read};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{cell::Cell, fs::File, path::Path, sync::Arc};
+use std::{cell::Cell, fs::File, path::Path, sync::Arc, thread::JoinHandle};
 
 use sudoku_service::grid::text;
 use tokio::sync::mpsc;
@@ -23,6 +23,7 @@ const FEWEST_CELLS: usize = 16;
 
 pub struct Input {
     chunks: mpsc::Receiver<Chunk>,
+    reader: Option<JoinHandle<()>>,
     /// 0 until there is an estimate.
     expected: Arc<AtomicU64>,
 }
@@ -32,9 +33,9 @@ impl Input {
     pub fn read(flags: &InputFlags, packing: Packing, wants_fields: bool) -> Self {
         let (sender, chunks) = mpsc::channel(1);
         let options = text::Options { shape: flags.shape, symbols: flags.symbols.clone() };
-        let input = Self { chunks, expected: Arc::default() };
+        let mut input = Self { chunks, reader: None, expected: Arc::default() };
         let (files, expected) = (flags.files.clone(), input.expected.clone());
-        std::thread::spawn(move || {
+        input.reader = Some(std::thread::spawn(move || {
             let bytes_in_all = files.iter().map(|path| regular_size(path)).sum();
             let meter = Meter { bytes_in_all, expected, ..Meter::default() };
             let mut packer = Packer::new(sender, packing, wants_fields, &meter.records);
@@ -43,7 +44,7 @@ impl Input {
             }
             meter.expected.store(meter.records.get(), Relaxed);
             packer.finish();
-        });
+        }));
         input
     }
 
@@ -52,7 +53,12 @@ impl Input {
         if self.chunks.is_empty() && io::stdin().is_terminal() {
             terminal::clear();
         }
-        runtime::wait(self.receive())
+        let chunk = runtime::wait(self.receive())?;
+        // A reader that has panicked must not pass for the end of the input.
+        if let Some(Err(panic)) = self.reader.take_if(|_| chunk.is_none()).map(JoinHandle::join) {
+            std::panic::resume_unwind(panic);
+        }
+        Ok(chunk)
     }
 
     pub async fn receive(&mut self) -> Option<Chunk> {

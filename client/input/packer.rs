@@ -40,6 +40,8 @@ pub struct Packer<'a> {
     chunk: Chunk,
     packs: Vec<OpenPack>,
     weight: usize,
+    /// The records in the chunk before.
+    last_count: usize,
 }
 
 struct OpenPack {
@@ -67,6 +69,7 @@ impl<'a> Packer<'a> {
             chunk: Chunk::default(),
             packs: Vec::new(),
             weight: 0,
+            last_count: 0,
         }
     }
 
@@ -94,7 +97,11 @@ impl<'a> Packer<'a> {
             .rposition(|pack| (pack.shape, pack.has_candidates) == (shape, has_candidates))
             .filter(|&index| may_get_ahead || index + 1 == self.packs.len());
         let index = last_like_it.unwrap_or_else(|| {
-            let (cells, candidates, stated) = Default::default();
+            // Most chunks have one pack, which then never has to grow.
+            let count = if self.packs.is_empty() { self.last_count } else { 1 };
+            let cells =
+                Vec::with_capacity(count.min(CHUNK_WEIGHT / weight(puzzle)) * shape.cell_count());
+            let (candidates, stated) = Default::default();
             self.packs.push(OpenPack { shape, has_candidates, cells, candidates, stated });
             self.packs.len() - 1
         });
@@ -173,8 +180,9 @@ impl<'a> Packer<'a> {
             stated: stated.into(),
         };
         self.chunk.packs = self.packs.drain(..).map(close).collect();
-        self.weight = 0;
-        _ = self.sender.blocking_send(mem::take(&mut self.chunk));
+        (self.weight, self.last_count) = (0, self.chunk.records.len());
+        let next = Chunk { records: Vec::with_capacity(self.last_count), ..Chunk::default() };
+        _ = self.sender.blocking_send(mem::replace(&mut self.chunk, next));
     }
 }
 

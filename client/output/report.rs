@@ -136,8 +136,9 @@ impl Report {
             if self.destination.is_terminal() {
                 terminal::clear();
             }
-            self.destination.write(&self.out)?;
+            let written = self.destination.write(&self.out);
             self.out.clear();
+            written?;
         }
         if !self.messages.is_empty() {
             terminal::say(&std::mem::take(&mut self.messages));

@@ -24,6 +24,8 @@ const FRAME_BYTES: u32 = 256 << 10;
 const CHUNKS_AHEAD_PER_STREAM: usize = 8;
 /// Enough that no embedded thread waits for the next chunk.
 const CHUNKS_AHEAD_PER_THREAD: usize = 4;
+/// Times `--server-timeout`.
+const MOST_PATIENCE: u32 = 4;
 /// A stream with a pulse is dead after this long, even if the health check is answered.
 const LONGEST_GAP_IN_A_PULSE: Duration = Duration::from_secs(3);
 
@@ -40,6 +42,8 @@ pub enum Pulse {
 #[derive(Clone)]
 pub struct Connection {
     transport: Transport,
+    /// How long the server may be silent.
+    patience: Duration,
     /// `None` for the embedded service.
     remote: Option<Arc<Remote>>,
 }
@@ -47,7 +51,7 @@ pub struct Connection {
 struct Remote {
     url: String,
     endpoint: Endpoint,
-    patience: Duration,
+    most_patience: Duration,
     /// Tells the server that all the connections are one caller's, to get one share between them.
     caller: u64,
     /// The user has been told of a failure, and no answer has come since on any connection.
@@ -56,6 +60,7 @@ struct Remote {
 
 /// The connections, and how many chunks keep them busy.
 pub async fn open(flags: &ConnectionFlags) -> anyhow::Result<(Vec<Connection>, usize)> {
+    let patience = flags.server_timeout;
     let Some(url) = flags.server() else {
         ensure!(!tls::is_wanted(flags), BadUsage("the TLS flags need --server".into()));
         let limits = Limits::default().untimed();
@@ -63,14 +68,15 @@ pub async fn open(flags: &ConnectionFlags) -> anyhow::Result<(Vec<Connection>, u
         let routes = Service::new(Limits { threads, ..limits }).routes();
         let transport = Transport::new(MapErr::new(routes, |never: Infallible| match never {}));
         let ahead = CHUNKS_AHEAD_PER_THREAD * usize::from(threads.get());
-        return Ok((vec![Connection { transport, remote: None }], ahead));
+        return Ok((vec![Connection { transport, patience, remote: None }], ahead));
     };
     let endpoint =
         endpoint(url, flags).with_context(|| BadUsage(format!("cannot use --server {url}")))?;
-    let (url, patience) = (url.to_owned(), flags.server_timeout);
+    let (url, most_patience) = (url.to_owned(), patience.saturating_mul(MOST_PATIENCE));
     let (caller, is_failing) = (RandomState::new().hash_one(std::process::id()), false.into());
-    let remote = Arc::new(Remote { url, endpoint, patience, caller, is_failing });
-    let connect = |_| Connection { transport: remote.transport(), remote: Some(remote.clone()) };
+    let remote = Arc::new(Remote { url, endpoint, most_patience, caller, is_failing });
+    let connect =
+        |_| Connection { transport: remote.transport(), patience, remote: Some(remote.clone()) };
     let connections: Vec<_> = (0..flags.streams.get()).map(connect).collect();
 
     // Any gRPC status shows that something answers. One with a source was made on this side.
@@ -143,19 +149,21 @@ impl Connection {
         reply: impl Future<Output = Result<T, Status>>,
         pulse: Pulse,
     ) -> Result<T, Status> {
-        let Some(remote) = &self.remote else { return reply.await };
+        if self.remote.is_none() {
+            return reply.await;
+        }
         tokio::select! {
             biased;
             reply = reply => reply,
-            silence = self.silence(remote.patience, pulse) => Err(silence.into()),
+            silence = self.silence(pulse) => Err(silence.into()),
         }
     }
 
     /// A quiet server may just be busy, so it is asked. Behind a balancer another replica may
     /// answer for it, and only the pulse tells. Steps are counted, not read off the clock, so that
     /// time for which this process was suspended is not held against the server.
-    async fn silence(&self, patience: Duration, pulse: Pulse) -> Silence {
-        let (step, mut silent) = (patience / 2, Duration::ZERO);
+    async fn silence(&self, pulse: Pulse) -> Silence {
+        let (step, mut silent) = (self.patience / 2, Duration::ZERO);
         loop {
             sleep(step).await;
             silent = silent.saturating_add(step);
@@ -175,10 +183,12 @@ impl Connection {
         answer.ok().map(|answer| answer.map(drop))
     }
 
-    /// Leaves a connection that may be dead without knowing it.
+    /// Leaves a connection that may be dead without knowing it. It may also just be so slow that
+    /// the health check was stuck behind the puzzles, so the next one gets more time.
     pub fn reconnect(&mut self) {
         if let Some(remote) = &self.remote {
             self.transport = remote.transport();
+            self.patience = self.patience.saturating_mul(2).min(remote.most_patience);
         }
     }
 

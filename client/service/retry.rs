@@ -11,8 +11,8 @@ use super::connection::Connection;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const RETRIES_IN_A_ROW: usize = 10;
-/// Fewer, because each takes the whole `--server-timeout` to find out.
-const SILENT_RETRIES_IN_A_ROW: usize = 3;
+/// Fewer, because each takes long to find out.
+const SILENT_RETRIES_IN_A_ROW: usize = 2;
 /// tonic's `INTERNAL` for a stream that a proxy cut off inside a message. It has no source.
 const CUT_OFF: &str = "Unexpected EOF decoding stream.";
 

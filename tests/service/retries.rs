@@ -58,14 +58,14 @@ fn a_frozen_server_is_retried_aloud_and_then_given_up() {
     // A lone puzzle, and a batch.
     for puzzles in [ENDLESS.to_owned(), ENDLESS.repeat(2)] {
         let server = Server::start("--threads 1");
-        let flags = format!("check --server {} --server-timeout 300ms", server.url());
+        let flags = format!("check --server {} --server-timeout 200ms", server.url());
         let (mut client, mut lines) = converse(&flags);
         say(&mut client, &puzzles);
         server.wait_for_searches(1);
         server.process.signal("STOP");
         let said = std::io::read_to_string(client.0.stderr.take().unwrap()).unwrap();
-        let cause = format!("sudoku: the server at {}: no answer in 300ms", server.url());
-        assert_eq!(said, format!("{cause}; retrying\n{cause}\n"));
+        let cause = format!("sudoku: the server at {}: no answer in", server.url());
+        assert_eq!(said, format!("{cause} 200ms; retrying\n{cause} 800ms\n"));
         assert_eq!((client.0.wait().unwrap().code(), lines.next()), (Some(3), None));
     }
 }

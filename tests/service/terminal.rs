@@ -45,7 +45,7 @@ fn ctrl_c_stops_a_shell_loop() {
     let folder = Folder::new();
     folder.write("in", &format!("{EASY}\n{ENDLESS}"));
     let line = "for _ in 1 2; do $SUDOKU solve --time-limit 20s in; echo went on; exit; done";
-    assert!(!type_after(terminal(&folder, line), "1 puzzles, ", "\x03").contains("went on"));
+    assert!(!type_after(terminal(&folder, line), "1 done, ", "\x03").contains("went on"));
 }
 
 #[test]
