@@ -9,10 +9,8 @@ use super::clauses::Arena;
 use super::literal::{Candidate, Level, Literal};
 use super::table::{ByCandidate, ByGroup, List};
 use super::trail::{Cause, Reason, Trail};
+use super::tuning::MINIMIZE_DEPTH;
 use crate::solver::bits::ones;
-
-/// Following reasons further back than this finds too few redundant literals to pay.
-const MINIMIZE_DEPTH: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
 #[repr(u8)]

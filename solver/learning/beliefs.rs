@@ -16,24 +16,9 @@ use super::literal::{Candidate, Group};
 use super::per_value::{PerValue, Stored};
 use super::problem::CELL;
 use super::trail::Trail;
+use super::tuning::beliefs::*;
 use crate::grid::{SIZES, Shape};
 use crate::solver::bits::ones;
-
-// These were fitted together, on generated 25x25 puzzles with evenly spread clues.
-/// A chance is boosted by itself to the power of minus the temperature, which starts here.
-const FIRST_TEMPERATURE: f32 = 0.31;
-/// Certainty is the mean squared chance. Each sweep moves the temperature by this share of the
-/// distance from the certainty at which grids come and go most readily.
-const THERMOSTAT_GAIN: f32 = 0.01;
-const LIVELY_CERTAINTY: f32 = 0.75;
-/// Above this there is a grid, or so near one that the search can mend it.
-const SETTLED_CERTAINTY: f32 = 0.965;
-/// The least share of a whole that is left to the rivals of a claim on a cell, and on a line.
-const CELL_DOUBT: f32 = 0.075;
-const LINE_DOUBT: f32 = 0.0235;
-/// The share of its old value that a cell's room keeps, and a claim on a line.
-const CELL_INERTIA: f32 = 0.07;
-const LINE_INERTIA: f32 = 0.265;
 
 /// Bounds on chances and claims, which keep products clear of slow subnormal numbers.
 const LEAST_CHANCE: f32 = 1e-4;

@@ -3,15 +3,15 @@
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
-use super::literal::{Candidate, Group, Level, Literal};
+use super::literal::{Candidate, Group, Literal};
 use super::problem::Seats;
 use super::table::{ByCandidate, ByGroup, CANDIDATES};
 use super::trail::{Trail, Truth};
+use super::tuning::LASTING_LEVELS;
 
 /// Low bits of an activity give way to the candidate's index, so that one maximum finds both.
 const INDEX_MASK: u32 = CANDIDATES as u32 - 1;
 const RESCALE_ABOVE: f32 = 1e25;
-const LASTING_LEVELS: Level = 5;
 const NEVER_PLACED: Candidate = Candidate(u16::MAX);
 
 /// What to guess about the chosen candidate.

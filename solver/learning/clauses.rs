@@ -37,6 +37,14 @@ pub struct Clauses {
     /// For each literal, the clauses to visit when it becomes false.
     watches: Vec<Vec<Watch>>,
     count: usize,
+    forgettable: Amount,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Amount {
+    pub count: usize,
+    /// Spare capacity can make the allocations about twice this.
+    pub bytes: usize,
 }
 
 #[derive(Default)]
@@ -81,6 +89,7 @@ impl Clauses {
         self.watches.iter_mut().for_each(Vec::clear);
         self.watches.resize_with(2 * candidates, Vec::new);
         self.count = 0;
+        self.forgettable = Amount::default();
     }
 
     #[inline(always)]
@@ -92,9 +101,9 @@ impl Clauses {
         self.count
     }
 
-    /// Bytes in use. Spare capacity can make the allocations about twice this.
-    pub fn bytes(&self) -> usize {
-        size_of_val(self.arena.0.as_slice()) + 2 * self.count * size_of::<Watch>()
+    /// The clauses that are not permanent.
+    pub fn forgettable(&self) -> Amount {
+        self.forgettable
     }
 
     /// The bytes that the arena has room for.
@@ -115,10 +124,15 @@ impl Clauses {
             self.watching(watched).push(Watch { clause, blockers: [other, third] });
         }
         self.count += 1;
+        if glue != PERMANENT {
+            self.forgettable.count += 1;
+            self.forgettable.bytes +=
+                (HEADER + literals.len()) * size_of::<Literal>() + 2 * size_of::<Watch>();
+        }
         clause
     }
 
-    /// Keeps the `keep` most useful clauses, without the literals that the trail has settled.
+    /// Keeps the permanent clauses and the `keep` most useful others, without the literals that the trail has settled.
     /// The trail must be fully propagated and at level 0, where no reason is ever looked at.
     pub fn reduce(&mut self, keep: usize, trail: &Trail) {
         debug_assert_eq!(trail.level(), 0);
@@ -136,7 +150,7 @@ impl Clauses {
             }
         };
         ranked.sort_by_cached_key(cost);
-        ranked.truncate(keep.max(ranked.partition_point(|clause| cost(clause) == 0)));
+        ranked.truncate(keep + ranked.partition_point(|clause| cost(clause) == 0));
 
         self.reset(trail.causes.len());
         let mut literals = Vec::new();

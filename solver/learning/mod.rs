@@ -22,6 +22,7 @@ mod team;
 #[cfg(test)]
 mod tests;
 mod trail;
+mod tuning;
 
 use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
@@ -29,10 +30,10 @@ use fearless_simd::Level;
 
 use super::lanes::{End, Feed, Lanes, Node};
 use super::{Batch, Helper, Observer, Snapshot, Stats, bits::only_value, observer::Allowance};
-use schedule::Tuning;
 pub use search::Search;
 pub use series::{Assumption, Outcome, Series};
 use team::Team;
+use tuning::Tuning;
 
 /// Well under a millisecond, on any grid.
 const STEPS_PER_OBSERVATION: usize = 24;

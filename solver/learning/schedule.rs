@@ -1,90 +1,9 @@
-//! The engine's tunables, and when to change style, restart, believe, count and forget.
+//! When to change style, restart, believe, count and forget.
 
 use super::branching::Style;
 use super::literal::Level;
+use super::tuning::{OVERLOOKED_LEVELS, Tuning, USUAL_GLUE};
 use crate::solver::Goal;
-
-const USUAL_GLUE: f32 = 10.0;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Tuning {
-    /// What is left of a candidate's activity after each further conflict, in each style.
-    pub fill_decay: f32,
-    pub refute_decay: f32,
-    /// The style is reviewed after this many conflicts, and then each time their count doubles.
-    pub trial_conflicts: u64,
-    /// Conflicts deeper than this on average show a grid with room to spare, which is best filled.
-    /// Refuting goes deeper on the same grid, because a removal decides less.
-    pub loose_filling_level: u64,
-    pub loose_refuting_level: u64,
-    /// The hardest tight grids look loose too. So after this many conflicts, a grid must be this
-    /// many levels deeper to count as loose.
-    pub doubtful_conflicts: u64,
-    pub doubtful_levels: u64,
-    /// Conflicts between restarts. While refuting, the gaps are growing multiples of theirs.
-    pub fill_restart_gap: u64,
-    pub refute_restart_gap: u64,
-    /// Sweeps of the beliefs that each conflict earns: while filling, and while refuting for each
-    /// goal. Beliefs find solutions, but are no help with a proof. A sweep costs less than a conflict.
-    pub fill_sweeps: f32,
-    pub first_solution_sweeps: f32,
-    pub uniqueness_sweeps: f32,
-    /// Earned sweeps are saved up until there are this many.
-    pub fewest_sweeps: f32,
-    /// Conflicts spent on filling towards the beliefs, whatever the style.
-    pub mending_conflicts: u64,
-    /// Clauses kept before the first reduction, how that grows with each, and where it stops.
-    pub first_clause_limit: usize,
-    pub clause_limit_step: usize,
-    pub last_clause_limit: usize,
-    /// Conflicts before the first look for a shortage, and the most between two.
-    pub first_audit_gap: u64,
-    pub widest_audit_gap: u64,
-    /// Clauses of no more glue than this go to the other threads.
-    pub shared_glue: Level,
-}
-
-impl Default for Tuning {
-    fn default() -> Self {
-        Self {
-            fill_decay: 0.87,
-            refute_decay: 0.99,
-            trial_conflicts: 100,
-            loose_filling_level: 14,
-            loose_refuting_level: 20,
-            doubtful_conflicts: 2000,
-            doubtful_levels: 12,
-            fill_restart_gap: 100,
-            refute_restart_gap: 1800,
-            fill_sweeps: 4.0,
-            first_solution_sweeps: 0.5,
-            uniqueness_sweeps: 0.02,
-            fewest_sweeps: 200.0,
-            mending_conflicts: 8,
-            first_clause_limit: 5000,
-            clause_limit_step: 1000,
-            last_clause_limit: 30_000,
-            first_audit_gap: 32,
-            widest_audit_gap: 256,
-            shared_glue: 12,
-        }
-    }
-}
-
-impl Tuning {
-    /// Members of a team differ, so that they do not repeat each other's work.
-    pub fn for_member(member: usize) -> Self {
-        if member == 0 {
-            return Self::default();
-        }
-        // A member reads the others' clauses when it restarts, so helpers do that often.
-        Self {
-            refute_decay: [0.998, 0.98, 0.995][member % 3],
-            refute_restart_gap: 300,
-            ..Self::default()
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Schedule {
@@ -208,7 +127,7 @@ impl Schedule {
     /// Looks again soon if a shortage had gone unseen for some levels, and else ever more rarely.
     pub fn audited(&mut self, levels_unseen: Level) {
         self.audit_gap = match levels_unseen {
-            ..4 => (2 * self.audit_gap).clamp(1, self.tuning.widest_audit_gap),
+            ..OVERLOOKED_LEVELS => (2 * self.audit_gap).clamp(1, self.tuning.widest_audit_gap),
             _ => 1,
         };
         self.next_audit = self.conflicts + self.audit_gap;

@@ -9,14 +9,15 @@ use fearless_simd::{Simd, dispatch};
 use super::analyze::Analysis;
 use super::beliefs::Beliefs;
 use super::branching::Branching;
-use super::clauses::{Clauses, PERMANENT};
+use super::clauses::{Amount, Clauses, PERMANENT};
 use super::literal::{Candidate, Level, Literal};
 use super::locks::Locks;
 use super::matching::{find_shortage, find_unmatchable};
 use super::propagate::propagate;
-use super::schedule::{Schedule, Tuning};
+use super::schedule::Schedule;
 use super::team::Team;
 use super::trail::{Reason, Trail, Truth};
+use super::tuning::{FEWEST_CLAUSES, Tuning};
 use crate::solver::{Goal, Stats};
 
 /// The bytes of room for clauses that are kept from one puzzle to the next.
@@ -322,14 +323,13 @@ impl Search {
 
     #[inline(always)]
     fn reducing(&self, clause_memory: usize) -> bool {
-        // A few clauses are always allowed, or a tiny budget would stop the search from guessing.
-        self.schedule.reducing(self.clauses.count())
-            || self.clauses.bytes() > clause_memory && self.clauses.count() > 8
+        let Amount { count, bytes } = self.clauses.forgettable();
+        self.schedule.reducing(count) || bytes > clause_memory && count > FEWEST_CLAUSES
     }
 
     fn reduce(&mut self) {
         self.backtrack(0);
-        self.clauses.reduce(self.clauses.count() / 2, &self.trail);
+        self.clauses.reduce(self.clauses.forgettable().count / 2, &self.trail);
         self.schedule.reduced();
     }
 

@@ -6,8 +6,8 @@ use fearless_simd::Level;
 
 use super::clauses::PERMANENT;
 use super::literal::Literal;
-use super::schedule::Tuning;
 use super::search::{Halt, Search};
+use super::tuning::Tuning;
 use super::{STEPS_PER_OBSERVATION, team::Team};
 use crate::grid::Puzzles;
 use crate::solver::{Goal, Observer, Snapshot, Stats};
@@ -301,8 +301,10 @@ mod tests {
 
     #[test]
     fn forbidding_each_solution_lists_them_all() {
-        let (solver, mut found) = (&mut Solver::default(), 0);
-        let mut series = solver.series(&parse(&".".repeat(16)));
+        // The permanent clauses soon outnumber the limit on learned ones.
+        let (mut search, empty, mut found) = (Search::default(), parse(&".".repeat(16)), 0);
+        let tuning = Tuning { last_clause_limit: 10, ..restless() };
+        let mut series = Series::tuned(&mut search, Level::new(), empty.as_puzzles(), tuning);
         while let Outcome::Solved(cells) = series.solve(&[], None, &mut ()) {
             let differs = |(cell, &value)| Assumption::Lacks { cell, value };
             series.require_any(&cells.iter().enumerate().map(differs).collect::<Vec<_>>());

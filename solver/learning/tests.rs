@@ -135,7 +135,7 @@ fn clauses_stay_within_their_memory() {
     search.start(&team, team.join(), Tuning::default());
     while team.stats().backtracks < 5000 {
         search.advance(Level::new(), &team, 1, budget);
-        assert!(search.clauses.bytes() < budget + budget / 4);
+        assert!(search.clauses.forgettable().bytes < budget + budget / 4);
     }
 }
 

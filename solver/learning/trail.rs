@@ -11,13 +11,12 @@ use super::clauses::ClauseRef;
 use super::literal::{Candidate, Group, Level, Literal};
 use super::problem::{BOX, CELL, COLUMN, Problem, ROW, Seats};
 use super::table::{ByCandidate, ByGroup, ByLiteral, GROUPS, List};
+use super::tuning::COPIED_LEVELS;
 use crate::solver::bits::ones;
 
 /// Two spare bits, set in the mask of a group that has its placement, so that it never looks like
 /// a group with one candidate left.
 const FILLED: u32 = 0b11 << 30;
-/// The first guesses have so many consequences that copying every mask beats undoing each.
-const COPIED_LEVELS: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Zeroable)]
 #[repr(u8)]
