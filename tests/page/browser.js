@@ -112,9 +112,12 @@ class User {
   }
 
   async reads(words, place = this.status) {
-    await place.filter({ hasText: words }).waitFor().catch(async () => {
-      assert.fail(`expected ${words}, but the page says: ${await place.textContent()}`);
-    });
+    await place
+      .filter({ hasText: words })
+      .waitFor()
+      .catch(async () => {
+        assert.fail(`expected ${words}, but the page says: ${await place.textContent()}`);
+      });
   }
 
   readsCaption(words) {
@@ -124,7 +127,10 @@ class User {
   /** The board's values, with a dot for a blank. */
   board(separator = "") {
     const values = (cells) => cells.map(({ firstChild }) => firstChild?.nodeValue ?? ".");
-    return this.page.locator("[role=gridcell]").evaluateAll(values).then((values) => values.join(separator));
+    return this.page
+      .locator("[role=gridcell]")
+      .evaluateAll(values)
+      .then((values) => values.join(separator));
   }
 
   /** The cells that have the mark `kind`. */
@@ -156,10 +162,19 @@ class User {
   async findsItAccessible() {
     if (!(await this.page.evaluate(() => "axe" in window))) await this.page.evaluate(axe.source);
     // Only colours differ in the dark.
-    for (const [colorScheme, options] of [["dark", { runOnly: ["color-contrast"] }], ["light", {}]]) {
+    for (const [colorScheme, options] of [
+      ["dark", { runOnly: ["color-contrast"] }],
+      ["light", {}],
+    ]) {
       await this.page.emulateMedia({ colorScheme });
-      const { violations } = await this.page.evaluate((options) => axe.run({ ...options, resultTypes: ["violations"] }), options);
-      assert.deepEqual(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html}`)), []);
+      const { violations } = await this.page.evaluate(
+        (options) => axe.run({ ...options, resultTypes: ["violations"] }),
+        options,
+      );
+      assert.deepEqual(
+        violations.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html}`)),
+        [],
+      );
     }
   }
 }

@@ -31,6 +31,13 @@ onPage("text that is half typed outlasts a reload and a closed tab", async (user
   await tab.close();
 });
 
+onPage("givens that are half typed can be finished after a reload", async (user, page) => {
+  await user.enters(0, "1");
+  await page.reload();
+  await user.enters(1, "2");
+  assert.deepEqual(await user.marked("given"), [0, 1]);
+});
+
 onPage("the puzzle and the solution are copied, by hand where there is no clipboard", async (user, page) => {
   await user.pastes(EASY);
   await user.presses("Copy");
@@ -52,7 +59,10 @@ onPage("a link gives the puzzle, with the answers if they are wanted", async (us
   const bare = await user.copied();
   await user.presses("Include my answers");
   await user.reads("with your answers");
-  for (const [link, board] of [[await user.copied(), "DCBA..C..D..BA.."], [bare, ".CBA..C..D..BA.."]]) {
+  for (const [link, board] of [
+    [await user.copied(), "DCBA..C..D..BA.."],
+    [bare, ".CBA..C..D..BA.."],
+  ]) {
     await user.forgets();
     await user.visits(link);
     assert.equal(await user.board(), board);

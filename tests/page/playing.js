@@ -84,7 +84,10 @@ onPage("a puzzle is rated, if it has exactly one solution", async (user) => {
   await user.presses("Difficulty");
   await user.reads("This puzzle is easy (1.2). Its hardest step: Hidden Single.");
   await user.pastes(TWO_WAYS);
-  for (const [action, wanted] of [["Difficulty", "a difficulty"], ["Hint", "hints"]]) {
+  for (const [action, wanted] of [
+    ["Difficulty", "a difficulty"],
+    ["Hint", "hints"],
+  ]) {
     await user.presses(action);
     await user.reads(`several solutions. Only a puzzle with exactly one has ${wanted}.`);
   }

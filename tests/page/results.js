@@ -57,7 +57,9 @@ onPage("a long search fills the board as it goes, and Cancel stops it on the ser
   await user.presses("Cancel");
   await user.reads("Cancelled");
   assert.deepEqual(await user.marked("guess"), []);
-  await until(async () => (await (await fetch(`${SUDOKU_SERVER}/metrics`)).text()).includes("sudoku_searches_running 0"));
+  await until(async () =>
+    (await (await fetch(`${SUDOKU_SERVER}/metrics`)).text()).includes("sudoku_searches_running 0"),
+  );
 });
 
 onPage("a solution that is not yet proved unique says so", async (user, page) => {
@@ -74,9 +76,9 @@ onPage("a solution that is not yet proved unique says so", async (user, page) =>
 onPage("running out of time names the limit", async (user) => {
   await user.visits(process.env.HASTY_SERVER);
   await user.solves(ENDLESS);
-  await user.reads(/^Time ran out at the server's limit of [\d.]+ m?s, before a solution/);
+  await user.reads(/^The server's time limit ran out after [\d.]+ m?s, before a solution/);
   await user.presses("Hint");
-  await user.reads(/^Time ran out at the server's limit of [\d.]+ m?s, before the puzzle/);
+  await user.reads(/^The server's time limit ran out after [\d.]+ m?s, before the puzzle/);
   // This server refuses the time that the page asks for counting.
   await user.solves(TWO_WAYS);
   await user.reads("has 2 solutions");
@@ -85,10 +87,24 @@ onPage("running out of time names the limit", async (user) => {
 onPage("failures are put in words, and can be tried again", async (user, page) => {
   const failures = [
     [(route) => route.abort(), "The server cannot be reached"],
-    [(route) => route.fulfill({ status: 502, contentType: "text/html", body: "<h1>Bad Gateway</h1>" }), /^Something.*\(HTTP 502\)\.$/],
+    [
+      (route) => route.fulfill({ status: 502, contentType: "text/html", body: "<h1>Bad Gateway</h1>" }),
+      /^Something.*\(HTTP 502\)\.$/,
+    ],
     [(route) => route.fulfill({ status: 500, json: { error: "upstream" } }), "HTTP 500"],
-    [(route) => route.fulfill({ status: 429, contentType: "application/json", body: '{"error":{"status":"RESOURCE_EXHAUSTED"}}\n' }), "The server is busy"],
-    [(route) => route.fulfill({ contentType: "application/x-ndjson", body: '{"progress":{}}\n{"outc' }), "connection to the server was lost"],
+    [
+      (route) =>
+        route.fulfill({
+          status: 429,
+          contentType: "application/json",
+          body: '{"error":{"status":"RESOURCE_EXHAUSTED"}}\n',
+        }),
+      "The server is busy",
+    ],
+    [
+      (route) => route.fulfill({ contentType: "application/x-ndjson", body: '{"progress":{}}\n{"outc' }),
+      "connection to the server was lost",
+    ],
   ];
   await user.pastes(SMALL);
   for (const [answer, words] of failures) {
@@ -156,7 +172,12 @@ onPage("a 25x25 can be read, and is printed alone on one page", async (user, pag
   await user.solves(withBlanks(fullGrid(5), 25));
   await user.reads("only solution");
   assert.equal(await user.board(" "), fullGrid(5).join(" "));
-  assert.ok(await page.locator(".given").first().evaluate((cell) => parseFloat(getComputedStyle(cell).fontSize) >= 14));
+  assert.ok(
+    await page
+      .locator(".given")
+      .first()
+      .evaluate((cell) => parseFloat(getComputedStyle(cell).fontSize) >= 14),
+  );
   assert.ok(await isOnScreen(user.status));
   if (user.touches) {
     await user.presses("Fit");

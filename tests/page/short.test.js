@@ -26,7 +26,12 @@ test("a puzzle is typed into, hinted, solved, counted and made", async (t) => {
   const faults = [];
   page.on("pageerror", (error) => faults.push(error));
   const shows = (selector, words) =>
-    page.waitForFunction((selector, words) => document.querySelector(selector).textContent.includes(words), {}, selector, words);
+    page.waitForFunction(
+      (selector, words) => document.querySelector(selector).textContent.includes(words),
+      {},
+      selector,
+      words,
+    );
   const type = async (text, caption) => {
     await page.$eval("#text", (field) => (field.focus(), field.select()));
     await page.keyboard.type(text);

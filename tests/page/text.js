@@ -24,7 +24,12 @@ onPage("a faulty line is named and selected", async (user) => {
 onPage("a box shape is read however it is typed, and does not carry over to the next puzzle", async (user, page) => {
   const [summary, box] = [page.locator("summary"), page.getByLabel("Box shape")];
   await user.pastes(TALL_BOXES);
-  for (const [written, words] of [["3X2", "only solution"], ["3 x 2", "only solution"], ["tall", "rows by columns"], ["3x3", "do not fit a 6x6"]]) {
+  for (const [written, words] of [
+    ["3X2", "only solution"],
+    ["3 x 2", "only solution"],
+    ["tall", "rows by columns"],
+    ["3x3", "do not fit a 6x6"],
+  ]) {
     if (!(await box.isVisible())) await user.activates(summary);
     await box.fill(written);
     await user.activates(summary);
@@ -47,7 +52,11 @@ onPage("what the text leaves open is settled with a button", async (user) => {
   await user.presses("Solve");
   await user.reads("only solution");
 
-  await user.solves(fullGrid(4).map((value) => (value - 1).toString(16)).join(""));
+  await user.solves(
+    fullGrid(4)
+      .map((value) => (value - 1).toString(16))
+      .join(""),
+  );
   await user.reads("0 could be a value or a blank");
   assert.doesNotMatch(await user.status.textContent(), /--|box_shape/);
   await user.presses("Use symbols 0123456789abcdef");
@@ -56,8 +65,14 @@ onPage("what the text leaves open is settled with a button", async (user) => {
 
 onPage("a board that is edited keeps its symbols and its boxes in the text", async (user) => {
   const fromZero = fullGrid(4).map((value) => value - 1);
-  const pencilmarks = [...SMALL].map((given) => (given === "." ? "1234" : "1234".replace(RegExp(`[^${given}]`, "g"), "."))).join("");
-  const cases = [[withBlanks(fromZero, 2).replace(/ 2 /, " . "), "0"], [".CBA..C..D..BA..", "D"], [`.${pencilmarks.slice(1)}`, "4"]];
+  const pencilmarks = [...SMALL]
+    .map((given) => (given === "." ? "1234" : "1234".replace(RegExp(`[^${given}]`, "g"), ".")))
+    .join("");
+  const cases = [
+    [withBlanks(fromZero, 2).replace(/ 2 /, " . "), "0"],
+    [".CBA..C..D..BA..", "D"],
+    [`.${pencilmarks.slice(1)}`, "4"],
+  ];
   for (const [text, label] of cases) {
     await user.pastes(text);
     await user.chooses("Givens");
@@ -96,11 +111,18 @@ onPage("pasting on the board replaces the puzzle", async (user, page) => {
   await page.keyboard.press("Control+Enter");
   await user.reads("only solution");
   assert.equal(await user.board(), SMALL_SOLVED);
+  await user.enters(0, "4");
+  assert.equal(await user.board(), `4${SMALL.slice(1)}`);
 });
 
 onPage("text from a user, a link or the server stays text", async (user, page) => {
-  const error = { status: "INVALID_ARGUMENT", metadata: { line: "1", cause: "<img src=x>", remedy: "GIVE_SYMBOLS", choices: "<img>" } };
-  await page.route("**/v1/check-unique", (route) => route.fulfill({ status: 400, contentType: "application/json", body: `${JSON.stringify({ error })}\n` }));
+  const error = {
+    status: "INVALID_ARGUMENT",
+    metadata: { line: "1", cause: "<img src=x>", remedy: "GIVE_SYMBOLS", choices: "<img>" },
+  };
+  await page.route("**/v1/check-unique", (route) =>
+    route.fulfill({ status: 400, contentType: "application/json", body: `${JSON.stringify({ error })}\n` }),
+  );
   await user.solves("<img src=x>");
   await user.reads("<img src=x>");
   assert.equal(await page.locator("img").count(), 0);

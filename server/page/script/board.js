@@ -5,7 +5,12 @@ import { LARGEST_DIGIT, isLatin, labelsOf, range, sizeOf, valuesIn, writeShape }
 const LARGEST_THAT_FITS_A_PHONE = 16;
 const PLACES_ACROSS = 3;
 /** The height of pencilmarks, in cells, by how many there are at most. */
-const PENCIL_HEIGHTS = [[2, 0.4], [4, 0.33], [9, 0.25], [Infinity, 0.16]];
+const PENCIL_HEIGHTS = [
+  [2, 0.4],
+  [4, 0.33],
+  [9, 0.25],
+  [Infinity, 0.16],
+];
 const PENCIL_HEIGHT_IN_PLACES = 0.26;
 /** How far an arrow bends, as a share of its length, so that it misses the values on its way. */
 const BEND = 0.14;
@@ -149,7 +154,11 @@ function pencilmarks(pencil, labels) {
     if (inPlaces) mark.style.gridArea = `${Math.ceil(value / PLACES_ACROSS)} / ${((value - 1) % PLACES_ACROSS) + 1}`;
     return mark;
   });
-  const all = element("div", { className: inPlaces ? "pencil in-places" : "pencil" }, marks.flatMap((mark) => [mark, " "]));
+  const all = element(
+    "div",
+    { className: inPlaces ? "pencil in-places" : "pencil" },
+    marks.flatMap((mark) => [mark, " "]),
+  );
   const [, height] = PENCIL_HEIGHTS.find(([most]) => marks.length <= most);
   all.style.setProperty("--pencil", inPlaces ? PENCIL_HEIGHT_IN_PLACES : height);
   return all;
@@ -164,17 +173,19 @@ function drawArrows(chain) {
     return { x: x + width / 2, y: y + height / 2, radius: height / 2 };
   };
   // Within a cell, the two marks touch, and leave no room for an arrow.
-  const paths = chain.filter(({ cause, consequence }) => cause.cell !== consequence.cell).map(({ cause, consequence }) => {
-    const [from, to] = [spotOf(cause), spotOf(consequence)];
-    const bend = { x: (from.x + to.x) / 2 + (to.y - from.y) * BEND, y: (from.y + to.y) / 2 - (to.x - from.x) * BEND };
-    const edgeOf = ({ x, y, radius }) => {
-      const share = radius / Math.hypot(bend.x - x, bend.y - y);
-      return `${x + (bend.x - x) * share} ${y + (bend.y - y) * share}`;
-    };
-    const path = document.createElementNS(arrows.namespaceURI, "path");
-    path.setAttribute("d", `M${edgeOf(from)} Q${bend.x} ${bend.y} ${edgeOf(to)}`);
-    path.classList.toggle("rules-out", !consequence.holds);
-    return path;
-  });
+  const paths = chain
+    .filter(({ cause, consequence }) => cause.cell !== consequence.cell)
+    .map(({ cause, consequence }) => {
+      const [from, to] = [spotOf(cause), spotOf(consequence)];
+      const bend = { x: (from.x + to.x) / 2 + (to.y - from.y) * BEND, y: (from.y + to.y) / 2 - (to.x - from.x) * BEND };
+      const edgeOf = ({ x, y, radius }) => {
+        const share = radius / Math.hypot(bend.x - x, bend.y - y);
+        return `${x + (bend.x - x) * share} ${y + (bend.y - y) * share}`;
+      };
+      const path = document.createElementNS(arrows.namespaceURI, "path");
+      path.setAttribute("d", `M${edgeOf(from)} Q${bend.x} ${bend.y} ${edgeOf(to)}`);
+      path.classList.toggle("rules-out", !consequence.holds);
+      return path;
+    });
   links.replaceChildren(...paths);
 }

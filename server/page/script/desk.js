@@ -23,13 +23,13 @@ import { Failure } from "./service.js";
 
 export const desk = {
   /** @type {import("./sheet.js").Sheet} */
-  sheet: history.current(),
+  sheet: history.current().sheet,
   /** @type {View} */
   view: {},
   /** @type {AbortController | undefined} */
   job: undefined,
   /** @type {"givens" | "entries" | "notes"} What typing sets. */
-  mode: "givens",
+  mode: history.current().mode,
   /** @type {number | undefined} */
   selected: undefined,
   /** What the service last said about the puzzle's difficulty and repeats. */
@@ -39,8 +39,11 @@ export const desk = {
 const watchers = [];
 export const watch = (watcher) => watchers.push(watcher);
 
+/** A sheet among the `changes` takes the place of the current step, and leaves the job running. */
 export function update(changes) {
+  if (changes.sheet && changes.sheet.givens.length !== desk.sheet.givens.length) desk.selected = undefined;
   Object.assign(desk, changes);
+  history.replace(desk);
   for (const watcher of watchers) watcher(desk);
 }
 
@@ -50,7 +53,7 @@ export const show = (view) => update({ view });
 /** Ends the job, if there is one, and shows `view`. */
 export function settle(view = {}, changes = {}) {
   desk.job?.abort();
-  update({ job: undefined, sheet: history.current(), view, ...changes });
+  update({ job: undefined, ...history.current(), view, ...changes });
 }
 
 /** Makes `sheet` a step that can be undone. */
@@ -60,18 +63,15 @@ export function change(sheet, view, changes) {
 }
 
 /** Makes `sheet` a part of the last step. */
-export function amend(sheet) {
-  history.replace(sheet);
-  settle();
-}
+export const amend = (sheet) => settle({}, { sheet });
 
 export function undo() {
-  if (!desk.view.solution) history.step(-1);
+  if (!desk.view.solution) history.move(-1);
   settle();
 }
 
 export function redo() {
-  history.step(1);
+  history.move(1);
   settle();
 }
 

@@ -41,7 +41,9 @@ function ask(message, wanted, heedsNotes, onward) {
     // The service would take a cell's only note for its answer.
     const candidates = sheet.notes.map((mask) => (heedsNotes && valuesIn(mask).length > 1 ? mask : 0));
     const entries = { cells: sheet.entries, candidates };
-    const [answer, seconds] = await timed(call("hint", { puzzle: gridOf(sheet), entries, symbols: sheet.symbols }, signal));
+    const [answer, seconds] = await timed(
+      call("hint", { puzzle: gridOf(sheet), entries, symbols: sheet.symbols }, signal),
+    );
     if (answer.verdict === "VERDICT_TIMED_OUT") {
       return { message: `${outOfTime(seconds)}, before the puzzle was proved to have one solution.`, tone: "warning" };
     }
@@ -54,14 +56,22 @@ function ask(message, wanted, heedsNotes, onward) {
 }
 
 function viewOfMistakes(sheet, mistakes) {
-  const wrong = marked(mistakes.map(({ cell = 0 }) => cell), "mistake");
+  const wrong = marked(
+    mistakes.map(({ cell = 0 }) => cell),
+    "mistake",
+  );
   const erased = (values) => values.map((value, cell) => (cell in wrong ? 0 : value));
   const erase = () => change({ ...sheet, entries: erased(sheet.entries), notes: erased(sheet.notes) });
   const offers = { [mistakes.length > 1 ? "Erase them" : "Erase it"]: erase };
   // Some players note only a few of a cell's values, and mean to.
   if (!mistakes.some(({ entry }) => entry)) offers["Hint without my notes"] = () => hint({ heedsNotes: false });
   const named = mistakes.length > MISTAKES_NAMED ? ["They are marked."] : mistakes.map(({ text }) => text);
-  return { message: [`${counted(mistakes.length, "mistake")}.`, ...named].join(" "), tone: "bad", marks: wrong, offers };
+  return {
+    message: [`${counted(mistakes.length, "mistake")}.`, ...named].join(" "),
+    tone: "bad",
+    marks: wrong,
+    offers,
+  };
 }
 
 function viewOfStep(sheet, steps, index) {
@@ -71,7 +81,13 @@ function viewOfStep(sheet, steps, index) {
     settle(viewOfStep(sheet, steps, index));
     reveal();
   };
-  const marks = { ...marked(units.flatMap((unit) => cellsIn(sheet, unit)), "unit"), ...marked(cells, "pattern") };
+  const marks = {
+    ...marked(
+      units.flatMap((unit) => cellsIn(sheet, unit)),
+      "unit",
+    ),
+    ...marked(cells, "pattern"),
+  };
   const values = {};
   const offers = index + 1 < steps.length ? { "Next step": turnTo(index + 1) } : {};
   for (const { cell = 0, value } of placed) {

@@ -3,12 +3,11 @@
 import { drawBoard } from "./board.js";
 import { cancel, desk, redo, undo, update, watch } from "./desk.js";
 import { check, checkWhenFull, hint } from "./hints.js";
-import { canStep } from "./history.js";
+import { canMove } from "./history.js";
 import { generate, startEmpty, startSample } from "./making.js";
 import { drawCaption, keepSurvey, rate } from "./rating.js";
 import { drawSource } from "./reading.js";
 import { copy, followLink, share } from "./sharing.js";
-import { isEmpty } from "./sheet.js";
 import { solve } from "./solving.js";
 import { drawStatus, reveal } from "./status.js";
 import { drawKeys } from "./typing.js";
@@ -26,7 +25,10 @@ const revealing = (action) => async () => {
 const ANSWERING = { solve, hint, check, rate, generate, copy, share, empty: startEmpty };
 for (const [id, action] of Object.entries(ANSWERING)) button(id).addEventListener("click", revealing(action));
 for (const choice of document.querySelectorAll("[data-sample]")) {
-  choice.addEventListener("click", revealing(() => startSample(choice.dataset.sample)));
+  choice.addEventListener(
+    "click",
+    revealing(() => startSample(choice.dataset.sample)),
+  );
 }
 button("undo").addEventListener("click", undo);
 button("redo").addEventListener("click", redo);
@@ -50,12 +52,12 @@ document.addEventListener("keydown", (event) => {
 });
 
 function drawUndo({ view }) {
-  button("undo").disabled = !canStep(-1) && !view.solution;
-  button("redo").disabled = !canStep(1);
+  button("undo").disabled = !canMove(-1) && !view.solution;
+  button("redo").disabled = !canMove(1);
 }
 
 [keepSurvey, drawBoard, drawCaption, drawKeys, drawSource, drawStatus, drawUndo, checkWhenFull].forEach(watch);
-update({ mode: isEmpty(desk.sheet) ? "givens" : "entries" });
+update({});
 followLink();
 // What is pasted first then replaces a puzzle that was saved.
 if (desk.sheet.source.text) button("text").setSelectionRange(0, desk.sheet.source.text.length, "backward");

@@ -16,12 +16,22 @@ export function generate() {
   const onProgress = ({ progress }) => show({ message, detail: duration(parseFloat(progress.elapsed ?? 0)) });
   return run(message, async (signal) => {
     try {
-      const { puzzle: made, outcome } = await call("generate", request, signal, ({ progress }) => !progress, onProgress);
-      if (!made) return { message: `${outOfTime(parseFloat(outcome.elapsed))}, before the ${kind} was ready.`, tone: "warning" };
+      const { puzzle: made, outcome } = await call(
+        "generate",
+        request,
+        signal,
+        ({ progress }) => !progress,
+        onProgress,
+      );
+      if (!made)
+        return { message: `${outOfTime(parseFloat(outcome.elapsed))}, before the ${kind} was ready.`, tone: "warning" };
       change(withGivens(emptySheet(boxShape), made.puzzle.cells), {}, { mode: "entries", selected: undefined });
     } catch (failure) {
       if (failure.error?.status !== "INVALID_ARGUMENT") throw failure;
-      return { message: `No ${kind} was found: there are none, or very few. Choose a larger size, or an easier puzzle.`, tone: "warning" };
+      return {
+        message: `No ${kind} was found: there are none, or very few. Choose a larger size, or an easier puzzle.`,
+        tone: "warning",
+      };
     }
   });
 }

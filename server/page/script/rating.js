@@ -23,7 +23,8 @@ export function rate() {
     if (rated.verdict === "VERDICT_UNIQUE" && !rated.technique && !rated.timedOut) {
       return { message: "This grid is full, so there is nothing to rate." };
     }
-    if (!rated.technique) return { message: `${outOfTime(seconds)}, before the puzzle could be rated.`, tone: "warning" };
+    if (!rated.technique)
+      return { message: `${outOfTime(seconds)}, before the puzzle could be rated.`, tone: "warning" };
     surveying.abort();
     update({ survey: surveyOf(rated) });
     const hardest = rated.timedOut ? `${outOfTime(seconds)}. The hardest step until then` : "Its hardest step";
@@ -61,5 +62,7 @@ export function drawCaption({ sheet, survey }) {
   const { rows, columns } = sheet.boxShape;
   const boxes = isLatin(sheet) ? "no boxes" : rows !== columns && `${crossed(writeShape(sheet.boxShape))} boxes`;
   const givens = !isEmpty(sheet) && counted(countFilled(sheet.givens), "given");
-  caption.textContent = [`${sizeOf(sheet)}×${sizeOf(sheet)}`, boxes, givens, survey.summary].filter(Boolean).join(" · ");
+  caption.textContent = [`${sizeOf(sheet)}×${sizeOf(sheet)}`, boxes, givens, survey.summary]
+    .filter(Boolean)
+    .join(" · ");
 }

@@ -1,7 +1,6 @@
 // From text to the board: the text fields, pasting and files. The service does the reading.
 
 import { amend, change, desk, run, settle, update } from "./desk.js";
-import * as history from "./history.js";
 import { call } from "./service.js";
 import { emptySheet, isEmpty, parseShape, withReading } from "./sheet.js";
 import { capitalized, crossed } from "./words.js";
@@ -27,7 +26,11 @@ export function load(text, { keepsOptions = !desk.sheet.source.text.trim() } = {
   const kept = keepsOptions ? source : emptySheet().source;
   // One character past the limit is enough to refuse, and a whole large file would freeze the text field.
   text = text.slice(0, TEXT_LIMIT_BYTES + 1).replace(/\r\n?/g, "\n");
-  change({ ...emptySheet(boxShape), source: { ...kept, text }, isUnread: Boolean(text.trim()) }, {}, { selected: undefined });
+  change(
+    { ...emptySheet(boxShape), source: { ...kept, text }, isUnread: Boolean(text.trim()) },
+    {},
+    { mode: "givens", selected: undefined },
+  );
 }
 
 /** Changes a part of the source. */
@@ -55,15 +58,12 @@ async function read(signal) {
   if (!sheet.isUnread) return;
   const { text, box, symbols } = sheet.source;
   const boxShape = parseShape(box);
-  const put = (sheet, mode) => {
-    history.replace(sheet);
-    update({ sheet, mode });
-  };
   const refuse = (view) => {
-    put({ ...sheet, givens: sheet.givens.map(() => 0), candidates: undefined }, "givens");
+    update({ sheet: { ...sheet, givens: sheet.givens.map(() => 0), candidates: undefined }, mode: "givens" });
     return { tone: "bad", ...view };
   };
-  if (box.trim() && !boxShape) return refuse(optionFault("box", "Write the box shape as rows by columns, such as 2x3."));
+  if (box.trim() && !boxShape)
+    return refuse(optionFault("box", "Write the box shape as rows by columns, such as 2x3."));
   if (new Blob([text]).size > TEXT_LIMIT_BYTES) {
     return refuse({ message: "This is too much text for one puzzle.", offers: { "Use the first puzzle": keepFirst } });
   }
@@ -71,7 +71,7 @@ async function read(signal) {
     const puzzle = { text, boxShape, symbols: symbols.trim() };
     const { outcome } = await call("check-unique", { puzzle, timeLimit: NO_TIME }, signal);
     const next = withReading(sheet, outcome.puzzle);
-    put(next, isEmpty(next) ? "givens" : "entries");
+    update({ sheet: next, mode: isEmpty(next) ? "givens" : "entries" });
   } catch (failure) {
     if (failure.error?.status === "INVALID_ARGUMENT") return refuse(faultOf(failure.error));
     throw failure;
@@ -83,7 +83,10 @@ function faultOf({ field, reason, message, metadata: { line, cause, remedy, choi
     return optionFault("box", "A box's rows times its columns must be the grid's size, from 4 to 25.");
   }
   if (field === "puzzle.symbols") {
-    return optionFault("symbols", "List 4 to 25 different symbols, with no spaces or punctuation, such as 0123456789ABCDEF.");
+    return optionFault(
+      "symbols",
+      "List 4 to 25 different symbols, with no spaces or punctuation, such as 0123456789ABCDEF.",
+    );
   }
   if (!cause) return { message: `The server says: ${message}` };
   const { box, symbols } = desk.sheet.source;
@@ -94,7 +97,8 @@ function faultOf({ field, reason, message, metadata: { line, cause, remedy, choi
   const offers = {};
   const option = { GIVE_BOX_SHAPE: "box", GIVE_SYMBOLS: "symbols" }[remedy];
   for (const choice of choices?.split(" ").filter(Boolean) ?? []) {
-    offers[option === "box" ? `Use ${crossed(choice)} boxes` : `Use symbols ${choice}`] = () => revise({ [option]: choice });
+    offers[option === "box" ? `Use ${crossed(choice)} boxes` : `Use symbols ${choice}`] = () =>
+      revise({ [option]: choice });
   }
   if (option && !choices) offers[option === "box" ? "Set the box shape" : "Set the symbols"] = () => openOption(option);
   if (reason === "SECOND_PUZZLE") offers["Use the first puzzle"] = () => keepLinesBefore(Number(line));
@@ -139,7 +143,7 @@ function keepFirst() {
 /** Keeps the fields in step with the sheet, and reads a source that is new. */
 export function drawSource({ sheet: { source, isUnread } }) {
   for (const [name, field] of Object.entries(fields)) {
-    if (field.value !== source[name]) field.value = source[name];
+    if (field.value !== source[name]) Object.assign(field, { value: source[name], scrollLeft: 0, scrollTop: 0 });
   }
   const set = [source.box, source.symbols].filter((option) => option.trim());
   inForce.textContent = set.length ? `: ${set.join(", ")}` : "";

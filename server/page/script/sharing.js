@@ -26,14 +26,29 @@ export function share() {
 async function toClipboard(what, text, offers) {
   const { sheet } = desk;
   // A page that came over plain HTTP from another machine has no clipboard.
-  const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+  const isCopied = await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  );
   if (desk.sheet !== sheet) return;
-  const outcome = isCopied ? { message: `Copied the ${what}.` } : { message: `Copy the ${what} from here.`, copyable: text };
-  show({ ...desk.view, tone: undefined, detail: undefined, copyable: undefined, offers: offers || desk.view.offers, ...outcome });
+  const outcome = isCopied
+    ? { message: `Copied the ${what}.` }
+    : { message: `Copy the ${what} from here.`, copyable: text };
+  show({
+    ...desk.view,
+    tone: undefined,
+    detail: undefined,
+    copyable: undefined,
+    offers: offers || desk.view.offers,
+    ...outcome,
+  });
 }
 
 function linkTo(sheet, lists) {
-  const parts = new URLSearchParams({ box: writeShape(sheet.boxShape), ...(sheet.symbols && { symbols: sheet.symbols }) });
+  const parts = new URLSearchParams({
+    box: writeShape(sheet.boxShape),
+    ...(sheet.symbols && { symbols: sheet.symbols }),
+  });
   for (const list of lists.filter((list) => sheet[list])) {
     parts.set(list, sheet[list].map((number) => number.toString(RADIX)).join(SEPARATORS[list]));
   }
@@ -47,7 +62,10 @@ function sheetIn(parts) {
   if (size < SIZES.least || size > SIZES.most) return;
   const sheet = { ...emptySheet(boxShape), symbols: parts.get("symbols") ?? "" };
   for (const [list, separator] of Object.entries(SEPARATORS).filter(([list]) => parts.has(list))) {
-    sheet[list] = parts.get(list).split(separator).map((written) => parseInt(written, RADIX));
+    sheet[list] = parts
+      .get(list)
+      .split(separator)
+      .map((written) => parseInt(written, RADIX));
     const most = separator ? 2 ** size - 1 : size;
     if (sheet[list].length !== size ** 2 || !sheet[list].every((number) => number >= 0 && number <= most)) return;
   }

@@ -85,15 +85,22 @@ export function writeGrid(sheet, cells) {
   const [size, labels] = [sizeOf(sheet), labelsOf(sheet)];
   const { rows, columns } = isLatin(sheet) ? { rows: size, columns: size } : sheet.boxShape;
   const written = cells.map((value) => (labels[value] || ".").padStart(labels.at(-1).length));
-  const writeRow = (row) => chunks(row, columns).map((part) => part.join(" ")).join(" | ");
+  const writeRow = (row) =>
+    chunks(row, columns)
+      .map((part) => part.join(" "))
+      .join(" | ");
   const lines = chunks(written, size).map(writeRow);
   const rule = lines[0].replace(/[^|]/gu, "-").replaceAll("|", "+");
-  return `${chunks(lines, rows).map((band) => band.join("\n")).join(`\n${rule}\n`)}\n`;
+  return `${chunks(lines, rows)
+    .map((band) => band.join("\n"))
+    .join(`\n${rule}\n`)}\n`;
 }
 
 /** N characters a cell, on one line: each value's symbol, or a dot where it is ruled out. */
 function writePencilmarks(sheet) {
-  const symbols = labelsOf(sheet).slice(1).map((label) => (/^\d\d$/.test(label) ? Number(label).toString(36) : label));
+  const symbols = labelsOf(sheet)
+    .slice(1)
+    .map((label) => (/^\d\d$/.test(label) ? Number(label).toString(36) : label));
   const masks = sheet.candidates.map((mask, cell) => (sheet.givens[cell] ? maskOf(sheet.givens[cell]) : mask));
   return masks.flatMap((mask) => symbols.map((symbol, bit) => ((mask >> bit) & 1 ? symbol : "."))).join("");
 }

@@ -21,7 +21,9 @@ export function solve() {
     const outcome = await follow("solve", request, signal, (progress) => show(viewOfProgress(progress)));
     const [solution, detail] = [outcome.solution?.cells, effort(outcome.stats)];
     if (outcome.verdict === "VERDICT_UNIQUE") {
-      const wrong = range(solution.length).filter((cell) => sheet.entries[cell] && sheet.entries[cell] !== solution[cell]);
+      const wrong = range(solution.length).filter(
+        (cell) => sheet.entries[cell] && sheet.entries[cell] !== solution[cell],
+      );
       const yours = wrong.length ? ` You had something else in ${counted(wrong.length, "marked cell")}.` : "";
       const offers = { "Copy the solution": copy, "Hide it": () => show({}) };
       const message = `Solved. This is the only solution.${yours}`;
@@ -56,7 +58,11 @@ function viewOfProgress({ phase, stats, filledCells = 0, totalCells, partialGrid
     return { ...found, message: "Found a solution. Checking that there is no other…", ifStopped };
   }
   if (phase === "PHASE_QUEUED") return { message: "Waiting for the server, which is busy…" };
-  return { message: "Solving…", detail: `${effort(stats)}, ${filledCells} of ${totalCells} cells filled`, guesses: partialGrid?.cells };
+  return {
+    message: "Solving…",
+    detail: `${effort(stats)}, ${filledCells} of ${totalCells} cells filled`,
+    guesses: partialGrid?.cells,
+  };
 }
 
 /** The offer to turn the boxes on their side, since a puzzle's text seldom says which way they lie. */
@@ -78,7 +84,9 @@ async function compare(sheet, solutions, otherOffers, signal) {
   let shown = 0;
 
   const view = () => {
-    const howMany = count ? `${count.exact ? "" : "at least "}${counted(count.count, "solution")}` : "more than one solution";
+    const howMany = count
+      ? `${count.exact ? "" : "at least "}${counted(count.count, "solution")}`
+      : "more than one solution";
     const where = `${possible ? "They" : "Two of them"} differ in the ${counted(differing.length, "marked cell")}.`;
     const turnTo = (next) => () => {
       shown = next;
@@ -92,12 +100,19 @@ async function compare(sheet, solutions, otherOffers, signal) {
     };
     const agreed = solutions[0].map((value, cell) => (differing.includes(cell) ? 0 : value));
     const drawn = shown === "possible" ? { values: agreed, candidates: possible } : { solution: solutions[shown] };
-    return { message: `This puzzle has ${howMany}. ${where}`, tone: "warning", marks: marked(differing, "differs"), offers, ...drawn };
+    return {
+      message: `This puzzle has ${howMany}. ${where}`,
+      tone: "warning",
+      marks: marked(differing, "differs"),
+      offers,
+      ...drawn,
+    };
   };
   const draw = () => {
     const soFar = countSoFar && `At least ${counted(countSoFar, "solution")}.`;
     const detail = signal.aborted ? soFar : `Counting… ${soFar ?? ""}`;
-    const cutShort = count && !count.exact ? `Counting stopped after ${duration(parseFloat(count.stats.elapsed))}.` : "";
+    const cutShort =
+      count && !count.exact ? `Counting stopped after ${duration(parseFloat(count.stats.elapsed))}.` : "";
     const known = view();
     show({ ...known, detail: count ? cutShort : detail, ifStopped: { ...known, detail: soFar } });
     return { ...known, detail: cutShort };

@@ -5,18 +5,27 @@ import { cancel, desk } from "./desk.js";
 import { isEmpty } from "./sheet.js";
 
 const [result, status, detail, copyable, offers, actions] = [
-  "result", "status", "detail", "copyable", "offers", "actions",
+  "result",
+  "status",
+  "detail",
+  "copyable",
+  "offers",
+  "actions",
 ].map((id) => document.getElementById(id));
 
 const offersOf = ({ view, job }) => ({ ...view.offers, ...(job && { Cancel: cancel }) });
 
 export function drawStatus({ sheet, view, job }) {
-  const invitation = isEmpty(sheet) || sheet.isUnread
-    ? "Paste a puzzle or type it on the board, then press Solve."
-    : "Press Solve, or fill it in yourself. Hint and Check will help.";
+  const invitation =
+    isEmpty(sheet) || sheet.isUnread
+      ? "Paste a puzzle or type it on the board, then press Solve."
+      : "Press Solve, or fill it in yourself. Hint and Check will help.";
   const message = view.message ?? invitation;
   // Screen readers announce every change, even to the same words.
-  if (status.textContent !== message) status.textContent = message;
+  if (status.textContent !== message) {
+    Object.assign(status, { textContent: message, scrollTop: 0 });
+    status.tabIndex = status.scrollHeight > status.clientHeight ? 0 : -1;
+  }
   detail.textContent = view.detail ?? "";
   result.className = view.tone ?? "";
   result.dataset.busy = Boolean(job);
@@ -40,5 +49,6 @@ function drawOffers(labels) {
 /** Scrolls to the board and the message, where the screen is too small to show everything. */
 export function reveal() {
   const firstMarked = Object.keys(desk.view.marks ?? {}).find((cell) => desk.view.marks[cell] !== "unit");
-  for (const part of [cells[firstMarked], actions, result]) part?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  for (const part of [cells[firstMarked], actions, result])
+    part?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }

@@ -6,7 +6,6 @@ import { labelsOf, maskOf, range, sizeOf, withGivens } from "./sheet.js";
 
 /** How long the second digit of a number may take. */
 const SECOND_DIGIT_MS = 1500;
-const MOST_KEYS_ACROSS = 10;
 const BLANK_KEYS = [".", " ", "0", "-"];
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const ERASE = "⌫";
@@ -21,7 +20,8 @@ let labelsDrawn;
 function typed(sheet, mode, cell, value) {
   if (mode === "givens") return withGivens(sheet, sheet.givens.with(cell, value));
   const entries = sheet.entries.with(cell, mode === "notes" ? 0 : value);
-  if (value && mode === "notes") return { ...sheet, entries, notes: sheet.notes.with(cell, sheet.notes[cell] ^ maskOf(value)) };
+  if (value && mode === "notes")
+    return { ...sheet, entries, notes: sheet.notes.with(cell, sheet.notes[cell] ^ maskOf(value)) };
   // Erasing an answer uncovers the notes beneath it.
   return value || sheet.entries[cell] ? { ...sheet, entries } : { ...sheet, notes: sheet.notes.with(cell, 0) };
 }
@@ -71,7 +71,8 @@ function typeCharacter(character, mode) {
 
 function onKey(event) {
   const { key, code, shiftKey, ctrlKey, metaKey, altKey } = event;
-  if (ctrlKey || metaKey || altKey || desk.selected === undefined) return;
+  if (ctrlKey || metaKey || altKey) return;
+  if (desk.selected === undefined) onCell(event);
   const size = sizeOf(desk.sheet);
   const [row, column] = [Math.floor(desk.selected / size), desk.selected % size];
   // With Shift a digit's key gives another character, unless the layout needs Shift for digits.
@@ -109,8 +110,6 @@ export function drawKeys({ sheet, mode, selected }) {
     };
     const eraser = element("button", { textContent: ERASE, ariaLabel: "Erase", onclick: () => enter(0) });
     keypad.replaceChildren(...range(sizeOf(sheet)).map((index) => keyFor(index + 1)), eraser);
-    const rows = Math.ceil(labels.length / MOST_KEYS_ACROSS);
-    keypad.style.setProperty("--keys-across", Math.ceil(labels.length / rows));
     labelsDrawn = labels.join();
   }
   for (const index of range(sizeOf(sheet))) keypad.children[index].ariaPressed = holds(index + 1);
@@ -118,10 +117,18 @@ export function drawKeys({ sheet, mode, selected }) {
   modes.querySelector(`[value="${mode}"]`).checked = true;
 }
 
-board.addEventListener("focusin", ({ target }) => {
+function onCell({ target }) {
+  const cell = cells.findIndex((cell) => cell.contains(target));
+  if (cell < 0) return;
   firstDigit = undefined;
-  update({ selected: cells.indexOf(target) });
-  keypad.scrollIntoView({ block: "nearest" });
+  update({ selected: cell });
+}
+
+board.addEventListener("focusin", onCell);
+// A cell keeps the focus when Solve or a new puzzle ends the selection, so a click must select too.
+board.addEventListener("click", (event) => {
+  onCell(event);
+  if (matchMedia("(pointer: coarse)").matches) keypad.scrollIntoView({ block: "nearest" });
 });
 board.addEventListener("keydown", onKey);
 // The board keeps the focus, so that the mouse and the keyboard can take turns.

@@ -12,12 +12,14 @@ export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1
 export const crossed = (text) => text.replace("x", "×");
 
 export function duration(seconds) {
-  return seconds < 1 ? `${Number((seconds * 1000).toPrecision(2))} ms` : `${Number(seconds.toFixed(1))} s`;
+  const format = { maximumSignificantDigits: 2, maximumFractionDigits: 0, roundingPriority: "morePrecision" };
+  const [amount, unit] = seconds < 1 ? [seconds * 1000, "ms"] : [seconds, "s"];
+  return `${amount.toLocaleString(LANGUAGE, format)} ${unit}`;
 }
 
 /** For a job that the server ended after `seconds`. */
 export function outOfTime(seconds) {
-  return `Time ran out at the server's limit of ${duration(seconds < 1 ? seconds : Math.floor(seconds))}`;
+  return `The server's time limit ran out after ${duration(seconds)}`;
 }
 
 /** "medium (2.3)", or "at least expert (9.1)". */
