@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Context;
 use sudoku_service::proto::{SolveBatchRequest, SolveBatchResponse};
-use tokio::sync::mpsc::unbounded_channel;
+use tokio::sync::{Semaphore, mpsc::channel};
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at};
 
 use crate::input::{Chunk, Entry, Input, Packing, Puzzle};
@@ -18,6 +18,10 @@ pub trait Batched {
 
     /// Whether entries need their own fields, such as an id, in every format.
     const NEEDS_FIELDS: bool = false;
+
+    /// How many responses to one pack may wait to be printed. A command whose answers can be far
+    /// larger than its puzzles sets this, and keeps [`Packing::InOrder`].
+    const PARTS_AHEAD: usize = Semaphore::MAX_PERMITS;
 
     /// What to do with each puzzle. The pipeline adds the puzzles and the time limit.
     fn task(&self) -> SolveBatchRequest;
@@ -34,6 +38,17 @@ pub trait Batched {
         response: &'a mut SolveBatchResponse,
         index: usize,
     ) -> anyhow::Result<Self::Answer<'a>>;
+
+    /// Prints `answer`. A command can make more than one row of it, or ask the service for more.
+    fn print<'a>(
+        &mut self,
+        entry: &Entry<'a>,
+        answer: Self::Answer<'a>,
+        report: &mut Report,
+        _: &mut Service,
+    ) -> anyhow::Result<()> {
+        report.answer(entry, &answer)
+    }
 
     /// Answers a puzzle that comes alone through its own RPC, which can show progress and use
     /// every thread, and gives the result as a batch of one. `None` leaves it to the batch.
@@ -71,7 +86,7 @@ fn print_answers<C: Batched>(
     let wants_fields = C::NEEDS_FIELDS || report.wants_fields();
     let input = Input::read(&flags.input, command.packing(), wants_fields);
     let mut service = Service::connect(&flags.connection)?;
-    let streams = Streams::new(&service, command.task(), C::count);
+    let streams = Streams::new(&service, command.task(), C::count, C::PARTS_AHEAD);
     let room = if command.packing() == Packing::OneByOne { 0 } else { service.chunks_ahead };
     let sent = VecDeque::new();
     let mut ahead = Ahead { input, streams, sent, room, ticks: None };
@@ -82,8 +97,8 @@ fn print_answers<C: Batched>(
                 let Some(chunk) = ahead.input.next()? else { return Ok(()) };
                 let lone = chunk.lone_puzzle().map(|puzzle| command.lone(puzzle, &mut service));
                 if let Some(response) = lone.transpose()?.flatten() {
-                    let (reply, promise) = unbounded_channel();
-                    _ = reply.send(Ok(response));
+                    let (reply, promise) = channel(1);
+                    _ = reply.try_send(Ok(response));
                     (chunk, vec![promise])
                 } else {
                     ahead.send(chunk);
@@ -103,7 +118,7 @@ fn print_answers<C: Batched>(
                 (part.taken, part.count) = (0, C::count(&part.response));
             }
             let answer = command.answer(&entry, puzzle, &mut part.response, part.taken)?;
-            report.answer(&entry, &answer)?;
+            command.print(&entry, answer, report, &mut service)?;
             part.taken += 1;
         }
         report.flush()?;
@@ -147,6 +162,9 @@ impl Ahead {
     ) -> anyhow::Result<SolveBatchResponse> {
         if promise.is_empty() {
             report.flush()?;
+        } else if runtime::check_for_signals().is_err() {
+            // What has come is still printed, such as the count so far.
+            return promise.try_recv()?;
         }
         let part = runtime::wait(async {
             loop {

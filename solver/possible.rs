@@ -12,7 +12,7 @@ use super::bits::ones;
 use super::lanes::{End, Feed, Node};
 use super::twins::sets_of_twins;
 use super::walk::candidates_of;
-use super::{Assumption, Observer, Outcome, Snapshot, Solver, Stats, Verdict, Watch};
+use super::{Assumption, Goal, Observer, Outcome, Snapshot, Solver, Stats, Verdict, Watch};
 use crate::grid::{Grid, Puzzles};
 
 /// Up to this many solutions, visiting them all is cheaper than probing.
@@ -118,7 +118,7 @@ impl Solver {
 
     fn probe_with_learner(&mut self, known: &mut Knowledge, watch: &mut Watch) -> ControlFlow<()> {
         if known.confirmed.iter().all(|mask| mask.count_ones() <= 1) {
-            let answers = self.check(&known.puzzle, watch);
+            let answers = self.check(&known.puzzle, Goal::Uniqueness, watch);
             let solutions = [answers.solution(0), answers.other_solution(0)];
             solutions.into_iter().flatten().for_each(|cells| known.confirm(cells));
             if matches!(answers.verdicts[0], Verdict::Unique | Verdict::NoSolution) {

@@ -42,9 +42,9 @@ impl Solver {
         sightings
     }
 
-    /// Checks whether a hard puzzle is unique. Unlike a series, this lets idle threads share clauses.
-    pub(super) fn check(&mut self, puzzle: &Grid, watch: &mut Watch) -> Answers {
-        let answers = self.solve(puzzle.as_puzzles(), Goal::Uniqueness, None, watch);
+    /// Looks for the first solutions of a hard puzzle. Unlike in a series, idle threads can help.
+    pub(super) fn check(&mut self, puzzle: &Grid, goal: Goal, watch: &mut Watch) -> Answers {
+        let answers = self.solve(puzzle.as_puzzles(), goal, None, watch);
         watch.stats = watch.stats + answers.stats;
         answers
     }

@@ -1,5 +1,6 @@
 //! Our solver beside the best outside ones. `docs/performance.md` gives the method.
 
+mod counting;
 mod harness;
 mod peers;
 #[path = "../../tests/support/puzzles.rs"]
@@ -27,6 +28,8 @@ struct Flags {
 enum Task {
     /// Time the engine, the whole client and the peers on each file, and check every answer
     Time(solving::Timing),
+    /// Time `count`, `solve --all` or `candidates` beside a peer, and check every answer
+    Count(counting::Timing),
     /// Print fresh unique puzzles, from which no clue can be removed within a bounded search
     Generate {
         boxes: Shape,
@@ -44,6 +47,7 @@ fn main() {
     let random = &mut Rng::with_seed(flags.seed);
     match flags.task {
         Task::Time(timing) => timing.run(random),
+        Task::Count(timing) => timing.run(random),
         Task::Generate { boxes, count, clues } => {
             for _ in 0..count {
                 let puzzle = match clues {

@@ -23,6 +23,16 @@ pub fn name(peer: &str) -> &str {
 
 /// The seconds that `peer` searched, and its verdicts. The puzzles must be of one shape.
 pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
+    let verdicts: &[Verdict] = match goal {
+        Goal::FirstSolution => &[Verdict::NoSolution, Verdict::Solved],
+        Goal::Uniqueness => &[Verdict::NoSolution, Verdict::Unique, Verdict::Multiple],
+    };
+    let (seconds, counts) = count(peer, puzzles, verdicts.len() - 1);
+    (seconds, counts.into_iter().map(|count| verdicts[count as usize]).collect())
+}
+
+/// The seconds that `peer` searched, and each puzzle's number of solutions, up to `wanted`.
+pub fn count(peer: &str, puzzles: &[Grid], wanted: usize) -> (f64, Vec<u64>) {
     static BUILD: Once = Once::new();
     BUILD.call_once(|| {
         let mut cargo = Command::new(env!("CARGO"));
@@ -34,15 +44,9 @@ pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
             "the peers need a C++ compiler, cmake and libclang"
         );
     });
-    let verdicts: &[Verdict] = match goal {
-        Goal::FirstSolution => &[Verdict::NoSolution, Verdict::Solved],
-        Goal::Uniqueness => &[Verdict::NoSolution, Verdict::Unique, Verdict::Multiple],
-    };
     let shape = puzzles[0].shape();
     let mut command = Command::new(format!("{PACKAGE}/target/release/peers"));
-    command
-        .arg(peer)
-        .args([shape.rows(), shape.columns(), verdicts.len() - 1].map(|n| n.to_string()));
+    command.arg(peer).args([shape.rows(), shape.columns(), wanted].map(|n| n.to_string()));
     let packed = Packed::new(puzzles);
     let (cells, masks) = (packed.puzzles().cells(), packed.puzzles().candidates());
     command.arg(puzzles.len().to_string());
@@ -57,6 +61,6 @@ pub fn solve(peer: &str, puzzles: &[Grid], goal: Goal) -> Timed {
     let (seconds, counts) = output.split_first_chunk().expect("the peer failed");
     (
         f64::from_le_bytes(*seconds),
-        counts.iter().map(|&count| verdicts[usize::from(count)]).collect(),
+        counts.as_chunks().0.iter().map(|&count| u64::from_le_bytes(count)).collect(),
     )
 }

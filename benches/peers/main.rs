@@ -1,9 +1,9 @@
 //! Times one outside solver on packed puzzles.
 //!
 //! `peers SOLVER BOX_ROWS BOX_COLUMNS WANTED COUNT < puzzles` reads one byte for each cell of COUNT
-//! puzzles and then, if they have pencilmarks, a `u32` for each. It looks for WANTED (1 or 2)
+//! puzzles and then, if they have pencilmarks, a `u32` for each. It looks for WANTED
 //! solutions of each puzzle. It writes the seconds spent searching as a little-endian `f64`, then
-//! one byte a puzzle: the number of solutions found.
+//! a little-endian `u64` for each puzzle: the number of solutions found.
 
 use std::io::{self, Read, Write};
 use std::time::{Duration, Instant};
@@ -29,7 +29,7 @@ fn main() -> io::Result<()> {
 
     let mut searching = Duration::ZERO;
     let encoded = puzzles.iter().map(|&puzzle| encode(puzzle, rows, columns));
-    let counts: Vec<u8> = match args[0].split_once('=').unwrap_or((&args[0], "")) {
+    let counts: Vec<usize> = match args[0].split_once('=').unwrap_or((&args[0], "")) {
         ("crate", _) => count_with_crate(cells, wanted, &mut searching),
         ("tdoku", library) => count_with_tdoku(library, &puzzles, wanted, &mut searching),
         ("minisat", _) => encoded
@@ -41,15 +41,16 @@ fn main() -> io::Result<()> {
         (other, _) => panic!("unknown solver {other}"),
     };
     io::stdout().write_all(&searching.as_secs_f64().to_le_bytes())?;
-    io::stdout().write_all(&counts)
+    let counts = counts.iter().flat_map(|&count| (count as u64).to_le_bytes());
+    io::stdout().write_all(&counts.collect::<Vec<_>>())
 }
 
-fn count_with_crate(puzzles: &[u8], wanted: usize, searching: &mut Duration) -> Vec<u8> {
+fn count_with_crate(puzzles: &[u8], wanted: usize, searching: &mut Duration) -> Vec<usize> {
     let parse = |cells| sudoku::Sudoku::from_bytes_slice(cells).expect("a 9x9 puzzle");
     let puzzles: Vec<sudoku::Sudoku> = puzzles.chunks(81).map(parse).collect();
     let start = Instant::now();
     // Counting is the crate's fastest call: it builds no solution grid.
-    let counts = puzzles.iter().map(|puzzle| puzzle.solutions_count_up_to(wanted) as u8).collect();
+    let counts = puzzles.iter().map(|puzzle| puzzle.solutions_count_up_to(wanted)).collect();
     *searching = start.elapsed();
     counts
 }
@@ -59,7 +60,7 @@ fn count_with_tdoku(
     puzzles: &[Puzzle],
     wanted: usize,
     searching: &mut Duration,
-) -> Vec<u8> {
+) -> Vec<usize> {
     /// Takes a puzzle, a limit, a configuration, and room for a solution and a count of guesses.
     type Solver = unsafe extern "C" fn(*const u8, usize, u32, *mut u8, *mut usize) -> usize;
     let symbol = |value: u8| if value == 0 { b'.' } else { b'0' + value };
@@ -81,9 +82,8 @@ fn count_with_tdoku(
         let library = libloading::Library::new(library).expect("a shared library");
         let solve = library.get::<Solver>(b"TdokuSolverDpllTriadSimd").expect("tdoku's solver");
         let start = Instant::now();
-        let count = |text: &Vec<u8>| {
-            solve(text.as_ptr(), wanted, 0, solution.as_mut_ptr(), &mut guesses) as u8
-        };
+        let count =
+            |text: &Vec<u8>| solve(text.as_ptr(), wanted, 0, solution.as_mut_ptr(), &mut guesses);
         let counts = texts.iter().map(count).collect();
         *searching = start.elapsed();
         counts
@@ -135,12 +135,12 @@ fn encode((puzzle, marks): Puzzle, rows: usize, columns: usize) -> Cnf {
     Cnf { variables, clauses }
 }
 
-fn count<S: Solve + Default>(cnf: Cnf, wanted: usize, searching: &mut Duration) -> u8 {
+fn count<S: Solve + Default>(cnf: Cnf, wanted: usize, searching: &mut Duration) -> usize {
     let mut solver = S::default();
     for clause in cnf.clauses {
         solver.add_clause(clause).expect("a clause");
     }
-    for found in 0..wanted as u8 {
+    for found in 0..wanted {
         let start = Instant::now();
         let result = solver.solve().expect("a verdict");
         *searching += start.elapsed();
@@ -151,5 +151,5 @@ fn count<S: Solve + Default>(cnf: Cnf, wanted: usize, searching: &mut Duration) 
         let forbidden = (0..cnf.variables).map(Lit::positive).filter(placed).map(|lit| !lit);
         solver.add_clause(forbidden.collect()).expect("a clause");
     }
-    wanted as u8
+    wanted
 }

@@ -1,6 +1,9 @@
 //! The commands. Each has a file with its flags, its request, its rendering and its exit code.
 
+mod candidates;
 mod convert;
+mod count;
+mod list;
 mod solve;
 
 use std::io::{self, Write};
@@ -14,6 +17,7 @@ Examples:
   sudoku solve puzzle.txt                     Draw the solution
   sudoku solve .321..3..4..21..               A puzzle as an argument
   sudoku solve --watch 25x25.txt              Draw the grid as it fills
+  sudoku solve --all --limit 10 draft.txt     Up to ten of its solutions
   sudoku check --format line many.txt         One verdict a line
   sudoku check book.csv --output checked.csv  Your table, with the verdicts added
   sudoku check --box 3x2 < tall-boxes.txt     Boxes of 3 rows and 2 columns
@@ -42,6 +46,10 @@ pub enum Command {
     /// Say whether each puzzle has exactly one solution, and where two differ
     #[command(after_help = EXAMPLES)]
     Check(solve::Check),
+    /// Count each puzzle's solutions
+    Count(count::Count),
+    /// Show the values that each cell has in some solution
+    Candidates(candidates::Candidates),
     /// Write each puzzle in another format, without solving it
     Convert(convert::Convert),
     /// Print a completion script for a shell
@@ -53,6 +61,8 @@ impl Command {
         match self {
             Self::Solve(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Count(command) => command.run(),
+            Self::Candidates(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -1,6 +1,6 @@
 //! `solve` and `check`: a verdict, and up to two solutions.
 
-use std::{borrow::Cow, io, time::Duration};
+use std::{borrow::Cow, io, num::NonZero, time::Duration};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
@@ -15,6 +15,7 @@ use sudoku_service::proto::{
     self, Phase, SolveBatchRequest, SolveBatchResponse, SolveRequest, solve_response::Event,
 };
 
+use super::list::Listing;
 use crate::input::{Entry, Packing, Puzzle};
 use crate::output::{Answer, Canvas, Fields, Mark, Outcome, Painter, Value};
 use crate::pipeline::{self, Batched};
@@ -26,6 +27,12 @@ pub struct Solve {
     /// Stop at the first solution, without looking for another
     #[arg(long)]
     first: bool,
+    /// Print every solution
+    #[arg(long, conflicts_with_all = ["first", "watch"])]
+    all: bool,
+    /// With --all, stop at this many solutions of each puzzle
+    #[arg(long, value_name = "N", requires = "all")]
+    limit: Option<NonZero<u64>>,
     #[command(flatten)]
     check: Check,
 }
@@ -41,6 +48,12 @@ pub struct Check {
 
 impl Solve {
     pub fn run(self) -> anyhow::Result<Exit> {
+        if self.all {
+            return pipeline::run(
+                &mut Listing::new(self.limit.map(NonZero::get)),
+                &self.check.flags,
+            );
+        }
         self.check.run_for(if self.first { Goal::First } else { Goal::Solve })
     }
 }

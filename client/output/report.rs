@@ -51,6 +51,11 @@ impl Report {
         matches!(self.format, Format::Json | Format::Csv)
     }
 
+    /// Whether the last row was drawn as a grid.
+    pub fn draws(&self) -> bool {
+        self.format == Format::Grid
+    }
+
     /// The one answer for an entry: its row, its warnings and its share of the summary.
     pub fn answer(&mut self, entry: &Entry, answer: &impl Answer) -> anyhow::Result<()> {
         self.row(entry, answer)?;

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use sudoku_service::proto::{SolveBatchRequest, SolveBatchResponse};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::{
+    Receiver, Sender, UnboundedReceiver, UnboundedSender, channel, unbounded_channel,
+};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
 
@@ -16,7 +18,7 @@ use crate::{input::Pack, runtime};
 const CHUNKS_IN_A_ROW: usize = 4;
 
 /// The answers to one pack, in order, in parts that each hold at least one.
-pub type Promise = UnboundedReceiver<anyhow::Result<SolveBatchResponse>>;
+pub type Promise = Receiver<anyhow::Result<SolveBatchResponse>>;
 
 /// Gives the number of answers in a response.
 type Count = fn(&SolveBatchResponse) -> usize;
@@ -24,18 +26,25 @@ type Count = fn(&SolveBatchResponse) -> usize;
 struct Order {
     pack: Pack,
     answered: usize,
-    reply: UnboundedSender<anyhow::Result<SolveBatchResponse>>,
+    reply: Sender<anyhow::Result<SolveBatchResponse>>,
 }
 
 /// The queues here are unbounded, because the caller bounds the promises that it holds.
 pub struct Streams {
     queues: Vec<UnboundedSender<Order>>,
     submitted: usize,
+    /// A stream waits while a promise holds this many responses.
+    parts_ahead: usize,
 }
 
 impl Streams {
     /// Every request is `task` with some puzzles. No call starts before the first of them.
-    pub fn new(service: &Service, task: SolveBatchRequest, count: Count) -> Self {
+    pub fn new(
+        service: &Service,
+        task: SolveBatchRequest,
+        count: Count,
+        parts_ahead: usize,
+    ) -> Self {
         let task = SolveBatchRequest { time_limit: service.time_limit, in_parts: true, ..task };
         let start = |connection: &Connection| {
             let (queue, orders) = unbounded_channel();
@@ -50,7 +59,7 @@ impl Streams {
             runtime::spawn(stream.run());
             queue
         };
-        Self { queues: service.connections.iter().map(start).collect(), submitted: 0 }
+        Self { queues: service.connections.iter().map(start).collect(), submitted: 0, parts_ahead }
     }
 
     /// One promise for each of a chunk's packs.
@@ -58,7 +67,7 @@ impl Streams {
         let queue = &self.queues[self.submitted / CHUNKS_IN_A_ROW % self.queues.len()];
         self.submitted += 1;
         let order = |pack: &Pack| {
-            let (reply, promise) = unbounded_channel();
+            let (reply, promise) = channel(self.parts_ahead);
             _ = queue.send(Order { pack: pack.clone(), answered: 0, reply });
             promise
         };
@@ -83,7 +92,7 @@ impl Stream {
             while let Err(status) = self.call().await {
                 if let Err(error) = self.retry.pause(status, &mut self.connection).await {
                     // Printing stops at the first answer that is missing, so only it needs a cause.
-                    _ = self.unanswered[0].reply.send(Err(error));
+                    _ = self.unanswered[0].reply.send(Err(error)).await;
                     return;
                 }
             }
@@ -126,7 +135,7 @@ impl Stream {
             order.answered += count;
             if order.answered < order.pack.count() {
                 pulse = Pulse::Steady;
-                _ = order.reply.send(Ok(response));
+                _ = order.reply.send(Ok(response)).await;
                 continue;
             }
             let order = self.unanswered.pop_front().expect("it was just answered");
@@ -134,10 +143,10 @@ impl Stream {
                 // The call ends first, or the program could exit and leave it cancelled.
                 drop(requests);
                 _ = self.connection.hear(responses.message(), Pulse::Steady).await;
-                _ = order.reply.send(Ok(response));
+                _ = order.reply.send(Ok(response)).await;
                 return Ok(());
             }
-            _ = order.reply.send(Ok(response));
+            _ = order.reply.send(Ok(response)).await;
         }
     }
 }

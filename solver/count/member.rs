@@ -104,7 +104,11 @@ impl Crew {
         {
             member.start(ticket, task.weight);
             let outcome = match &task.work {
-                Work::Masks(masks) => member.choose_method(level, &task, masks),
+                Work::Masks(masks) => {
+                    // New tables are about to take its place.
+                    workspace = Workspace::default();
+                    member.choose_method(level, &task, masks)
+                }
                 Work::Walk(pile) => member.walk(&mut walker, &task, pile),
                 Work::Terms(tables, terms) => {
                     member.sum(level, &mut workspace, &task, tables, terms.clone())

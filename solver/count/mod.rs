@@ -16,7 +16,7 @@ use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use super::survey::Sighting;
 use super::walk::{Pile, candidates_of};
-use super::{Allowance, Observer, Solver, Stats, Verdict, Watch};
+use super::{Allowance, Goal, Observer, Solver, Stats, Verdict, Watch};
 use crate::grid::{Grid, Puzzles, Shape};
 use bands::{Pace, Plan, Tables};
 use member::Crew;
@@ -137,11 +137,13 @@ impl Job<'_> {
     fn run(&mut self) -> Step {
         (self.report)(Counted::SoFar(self.certain));
         if self.certain < 2 {
-            let answers = self.solver.check(self.puzzle, &mut self.watch);
+            let goal = if self.limit == 1 { Goal::FirstSolution } else { Goal::Uniqueness };
+            let answers = self.solver.check(self.puzzle, goal, &mut self.watch);
             let found = [answers.solution(0), answers.other_solution(0)].iter().flatten().count();
             self.certain = self.certain.max(found as u128);
-            if answers.verdicts[0] != Verdict::Multiple {
-                return Step::Break(answers.verdicts[0] != Verdict::TimedOut);
+            let verdict = answers.verdicts[0];
+            if verdict != Verdict::Multiple || self.certain >= self.limit {
+                return Step::Break(matches!(verdict, Verdict::Unique | Verdict::NoSolution));
             }
         }
         let root = candidates_of(self.puzzle);

@@ -153,7 +153,7 @@ fn union(puzzle: &Grid, solutions: &[Vec<u8>]) -> Vec<u32> {
 /// A puzzle with up to a few thousand solutions, or none, and those solutions in order. Some lack
 /// whole values or whole lines, which makes twins and like lines, and some have pencilmarks.
 fn loose_puzzle(shape: Shape, random: &mut Rng) -> (Grid, Vec<Vec<u8>>) {
-    const MOST: usize = 3000;
+    const MOST: u128 = 3000;
     let (full, size) = (full_grid(shape, random), shape.size());
     let [values, rows, columns] = [5, 3, 3].map(|most| random.usize(..=most) / 2 * 2);
     let mut cells: Vec<_> = (0..size * size).collect();
@@ -165,17 +165,19 @@ fn loose_puzzle(shape: Shape, random: &mut Rng) -> (Grid, Vec<Vec<u8>>) {
     for _ in 0..random.usize(..3) * random.usize(..size) {
         marks[random.usize(..size * size)] &= !(1 << random.usize(..size));
     }
-    let (mut best, mut givens) = ((full.clone(), oracle(&full, MOST)), full.cells().to_vec());
+    let (mut best, mut givens) = (full.clone(), full.cells().to_vec());
     for blanks in cells.chunks(size / 2).take(random.usize(size..3 * size)) {
         blanks.iter().for_each(|&cell| givens[cell] = 0);
-        let puzzle = Grid::new(shape, givens.clone()).unwrap().with_candidates(marks.clone());
-        match puzzle.map(|puzzle| (oracle(&puzzle, MOST), puzzle)).unwrap() {
-            (solutions, puzzle) if solutions.len() < MOST => best = (puzzle, solutions),
-            _ => break,
+        let puzzle = Grid::new(shape, givens.clone()).unwrap();
+        // Judged without its marks, since the oracle is slow to refute a thin grid.
+        if count_with(&puzzle, Some(MOST), &mut ()).1 == Ending::Limit {
+            break;
         }
+        best = puzzle.with_candidates(marks.clone()).unwrap();
     }
-    best.1.sort();
-    best
+    let mut solutions = oracle(&best, usize::MAX);
+    solutions.sort();
+    (best, solutions)
 }
 
 proptest! {
@@ -278,7 +280,7 @@ fn a_count_does_not_wait_for_a_paused_helper() {
     };
     let mut lender = Lender { observer, threads: Vec::new() };
     assert_eq!(count_with(&parse(SPARSE), None, &mut lender), (SPARSE_COUNT, Ending::Exact));
-    assert_eq!(lender.threads.len(), 3);
+    assert!(lender.threads.iter().any(|thread| !thread.is_finished()));
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod batch;
 mod client;
 mod client_tls;
 mod connections;
+mod counting;
 mod languages;
 mod lifecycle;
 mod logic;
