@@ -134,8 +134,8 @@ impl Traffic {
     fn note(&self, bytes: usize, change: impl FnOnce(&mut Peaks)) {
         let peaks = &mut *self.peaks.lock();
         change(peaks);
-        // Besides the chunk on its way, one is ready behind it, and a message behind that.
-        let buffers = peaks.received + 3 * peaks.largest_sent;
+        // Besides the chunk on its way, one is ready behind it, and two messages behind that.
+        let buffers = peaks.received + 4 * peaks.largest_sent;
         peaks.charge.set(REQUEST_BYTES * (1 + buffers / REQUEST_BYTES));
         if bytes >= SIGN_OF_LIFE_BYTES {
             self.account.heard();

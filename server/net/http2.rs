@@ -21,11 +21,12 @@ use h2::{Ping, PingPong, Reason, RecvStream, SendStream};
 use http_body_util::BodyExt;
 use tokio::io::AsyncReadExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::coop::unconstrained;
 use tokio::time::{sleep, timeout};
 use tonic::Code;
 
 use super::connection::{Connection, GREETING_TIMEOUT, Socket, Traffic};
-use super::inbox::Inbox;
+use super::{inbox::Inbox, repoll::repoll_fn};
 use crate::server::call::Record;
 
 pub const FRAME_BYTES: u32 = 64 << 10;
@@ -38,6 +39,9 @@ const STREAM_WINDOW: u32 = 1 << 20;
 const CONNECTION_WINDOW: u32 = STREAMS * STREAM_WINDOW;
 /// Chunks of one response that h2 may hold: one on its way, and the next.
 const CHUNKS_AHEAD: u32 = 2;
+/// Of a burst of calls, so many are answered before the next are begun. The caller then reads some
+/// answers while the rest are made.
+const CALLS_AT_A_TIME: usize = 16;
 const LATE_CALL_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Serves a connection that opens while the server drains, if it calls without being greeted.
@@ -84,18 +88,26 @@ pub async fn serve(connection: &Connection, socket: Box<dyn Socket>) -> anyhow::
     let mut draining = pin!(connection.site.shared.draining.cancelled().fuse());
     // The streams run on this task, so each takes in its frames before more are read.
     let (mut streams, mut busy) = (FuturesUnordered::new(), None);
-    poll_fn(|context| {
+    repoll_fn(|context| {
         if draining.poll_unpin(context).is_ready() {
             h2.graceful_shutdown();
         }
-        while let Poll::Ready(accepted) = h2.poll_accept(context) {
-            match accepted.transpose()? {
-                Some((request, reply)) => streams.push(session.stream(request, reply)),
-                None => return Poll::Ready(Ok(())),
+        let mut has_more = true;
+        while has_more {
+            for _ in 0..CALLS_AT_A_TIME {
+                let Poll::Ready(accepted) = h2.poll_accept(context) else {
+                    has_more = false;
+                    break;
+                };
+                let Some((request, reply)) = accepted.transpose()? else {
+                    return Poll::Ready(Ok(()));
+                };
+                streams.push(session.stream(request, reply));
+                busy.get_or_insert_with(|| connection.account.busy());
             }
-            busy.get_or_insert_with(|| connection.account.busy());
+            // Reading may have used up the task's budget, and the streams must still keep up.
+            while let Poll::Ready(Some(())) = unconstrained(streams.next()).poll_unpin(context) {}
         }
-        while let Poll::Ready(Some(())) = streams.poll_next_unpin(context) {}
         busy.take_if(|_| streams.is_empty());
         silence.poll_unpin(context).map(Ok)
     })

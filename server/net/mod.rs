@@ -8,6 +8,7 @@ mod http2;
 mod inbox;
 mod json;
 mod origin;
+mod repoll;
 mod router;
 mod tls;
 

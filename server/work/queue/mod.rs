@@ -18,10 +18,11 @@ const FRESH_PENALTY: u32 = 2;
 const LEAST_FRESH_SHARE: f64 = 0.1;
 /// How far fresh jobs may run ahead of their share.
 const FRESH_BURST: Duration = Duration::from_millis(2);
-/// How long a long job computes before another long one may take over.
-const SLICE: Duration = Duration::from_millis(2);
+/// How long a long job computes before another long one may take over. It must refill the
+/// processor's caches each time.
+const SLICE: Duration = Duration::from_millis(6);
 /// The most that can be saved up by computing less than others, in nanoseconds.
-const MOST_CREDIT: u64 = 8_000_000;
+const MOST_CREDIT: u64 = 24_000_000;
 
 /// The processor time of a job, of a caller or of the server, in nanoseconds. Each is a member
 /// of the next. Only comparisons between the members of one group mean anything.
@@ -167,7 +168,7 @@ impl<Wake> Queue<Wake> {
             claim.computed_nanos.fetch_add(spent.as_nanos() as u64, Relaxed);
             if claim.computed() >= FRESH_FOR {
                 // A job that turns out to be long pays back the head start that it was given.
-                let owed = if class == Class::Fresh { FRESH_BURST } else { spent };
+                let owed = if class == Class::Fresh { FRESH_FOR } else { spent };
                 let nanos = owed.as_nanos() as u64;
                 claim.caller.add(nanos, &self.server);
                 claim.job.add(nanos, &claim.caller);
