@@ -1,6 +1,6 @@
 //! Findings in words, for the commands to share.
 
-use sudoku_service::grid::Conflict;
+use sudoku_service::{grid::Conflict, proto::Verdict};
 
 use crate::input::Puzzle;
 
@@ -44,4 +44,19 @@ pub fn no_solution(puzzle: Puzzle) -> String {
         0 => format!("no solution{named}"),
         more => format!("no solution{named}; and {more} more"),
     }
+}
+
+/// Why a command that needs exactly one solution has no answer.
+pub fn not_unique(puzzle: Puzzle, verdict: Verdict) -> String {
+    let cause = match verdict {
+        Verdict::Multiple => "more than one solution".to_owned(),
+        Verdict::NoSolution => no_solution(puzzle),
+        _ => return "time ran out before uniqueness was proved".to_owned(),
+    };
+    cause + &box_hint(puzzle).unwrap_or_default()
+}
+
+/// Whether a server's text is safe to print as it is.
+pub fn is_plain(text: &str) -> bool {
+    !text.contains(char::is_control)
 }

@@ -222,7 +222,7 @@ impl Board {
             *age = std::hint::select_unpredictable(change.simd_eq(0).all_true(), *age, self.age);
 
             for count in (1..=LARGEST_SET).rev() {
-                more_than[count] = more_than[count] | more_than[count - 1] & places;
+                more_than[count] |= more_than[count - 1] & places;
             }
             more_than[0] |= places;
             let mut rest = places & (places - 1);

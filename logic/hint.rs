@@ -168,6 +168,10 @@ impl Question<'_> {
                 Break(End::Stuck | End::Ceiling) => self.reveal(board, ladder.floor),
                 Break(end) => return Break(end),
             };
+            // Only a puzzle with several solutions can lead away from the one given.
+            if !draft.effects.iter().all(|&effect| self.is_right(effect)) {
+                draft = self.reveal(board, Rating::BEYOND);
+            }
             plain.refresh();
             draft.grounds.absent.retain_mut(|(cell, values)| {
                 *values &= plain.marks[*cell];
@@ -186,6 +190,13 @@ impl Question<'_> {
             sweep.spend(WORK_PER_STEP + 4 * board.cells.len(), board)?;
         }
         Continue(())
+    }
+
+    fn is_right(self, effect: Effect) -> bool {
+        match effect {
+            Effect::Place(cell, value) => usize::from(self.solution[cell]) == value + 1,
+            Effect::Remove(cell, values) => values >> (self.solution[cell] - 1) & 1 == 0,
+        }
     }
 
     /// Gives away a cell with the fewest candidates.

@@ -5,6 +5,7 @@ mod harness;
 mod peers;
 #[path = "../../tests/support/puzzles.rs"]
 mod puzzles;
+mod rating;
 mod solving;
 
 use clap::{Parser, Subcommand};
@@ -30,6 +31,8 @@ enum Task {
     Time(solving::Timing),
     /// Time `count`, `solve --all` or `candidates` beside a peer, and check every answer
     Count(counting::Timing),
+    /// Time the client's ratings beside skfr's, and compare both with the known ones
+    Rate(rating::Ratings),
     /// Print fresh unique puzzles, from which no clue can be removed within a bounded search
     Generate {
         boxes: Shape,
@@ -48,6 +51,7 @@ fn main() {
     match flags.task {
         Task::Time(timing) => timing.run(random),
         Task::Count(timing) => timing.run(random),
+        Task::Rate(ratings) => ratings.run(),
         Task::Generate { boxes, count, clues } => {
             for _ in 0..count {
                 let puzzle = match clues {

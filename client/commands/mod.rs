@@ -3,7 +3,9 @@
 mod candidates;
 mod convert;
 mod count;
+mod hint;
 mod list;
+mod rate;
 mod solve;
 
 use std::io::{self, Write};
@@ -50,6 +52,10 @@ pub enum Command {
     Count(count::Count),
     /// Show the values that each cell has in some solution
     Candidates(candidates::Candidates),
+    /// Say how hard each puzzle is for a person, on Sudoku Explainer's scale
+    Rate(rate::Rate),
+    /// Find a player's mistakes, or explain the steps to the next value
+    Hint(hint::Hint),
     /// Write each puzzle in another format, without solving it
     Convert(convert::Convert),
     /// Print a completion script for a shell
@@ -63,6 +69,8 @@ impl Command {
             Self::Check(command) => command.run(),
             Self::Count(command) => command.run(),
             Self::Candidates(command) => command.run(),
+            Self::Rate(command) => command.run(),
+            Self::Hint(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -46,6 +46,12 @@ impl Report {
         })
     }
 
+    /// On a terminal, draws even a puzzle that came as a line, unless a format was chosen.
+    pub fn drawing_on_a_terminal(self) -> Self {
+        let draws = !self.is_format_chosen && self.destination.is_terminal();
+        if draws { Self { format: Format::Grid, is_format_chosen: true, ..self } } else { self }
+    }
+
     /// Whether the format prints the fields that an entry came with.
     pub fn wants_fields(&self) -> bool {
         matches!(self.format, Format::Json | Format::Csv)

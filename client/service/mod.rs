@@ -44,7 +44,6 @@ impl Service {
     }
 
     /// Makes a unary call, as in `service.call(request, Client::check_unique)`.
-    #[allow(dead_code, reason = "no command makes a unary call yet")]
     pub fn call<Request: Clone, Reply>(
         &mut self,
         request: Request,

@@ -263,6 +263,20 @@ fn only_a_unique_puzzle_is_rated() {
 }
 
 #[test]
+fn a_hint_reaches_the_solution_given_even_if_there_are_others() {
+    let random = &mut Rng::with_seed(4);
+    for shape in [Shape::new(2, 3).unwrap(), Shape::CLASSIC].repeat(20) {
+        let puzzle = without_a_clue(&unique_puzzle(shape, 30, random), random);
+        let mut referee = Referee::new(&puzzle, &solve(&puzzle).solutions);
+        ask(&puzzle, None, true, Limits::default())
+            .steps
+            .iter()
+            .for_each(|step| referee.take(step));
+        assert!(referee.is_full());
+    }
+}
+
+#[test]
 fn givens_written_as_pencilmarks_are_givens() {
     let puzzle = parse(CHAINS);
     let marks = Referee::new(&puzzle, &solve(&puzzle).solutions).marks;

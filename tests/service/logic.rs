@@ -1,9 +1,10 @@
-//! `Rate` and `Hint`.
+//! `Rate` and `Hint`, and their commands.
 
 use serde_json::{Value, json};
 use sudoku_service::proto::{solve_batch_request::Task, *};
 use tonic::Code;
 
+use crate::program::{Folder, sudoku};
 use crate::{calls::*, puzzles::*, server::Server};
 
 pub const CHAINS: &str =
@@ -130,4 +131,73 @@ async fn a_long_hint_takes_turns_and_ends_with_its_caller() {
     assert!(!long.is_finished());
     long.abort();
     server.wait_for_searches(0);
+}
+
+#[test]
+fn the_client_rates_what_it_can_and_names_what_it_cannot() {
+    let ran = sudoku("rate", &format!("{EASY}\n{CHAINS}\n{BEYOND}\n{}\n", ".".repeat(81)));
+    let lines = [
+        "1.2\teasy\tHidden Single",
+        "7.1\texpert\tForcing Chain",
+        "9.0+\texpert\tBeyond Dynamic Chains",
+        "-\tmultiple\t-",
+    ];
+    assert_eq!((ran.code, Vec::from_iter(ran.out.lines())), (1, lines.to_vec()));
+    assert!(ran.err.contains(":4: warning: more than one solution") && !ran.err.contains('█'));
+
+    let rows = sudoku("rate --format json", &format!("{CHAINS}\n{BEYOND}")).json();
+    let fields = |row: &Value| json!([row["rating"], row["difficulty"], row["lower_bound"]]);
+    assert_eq!(
+        [fields(&rows[0]), fields(&rows[1])],
+        [json!([7.1, "expert", false]), json!([9.0, "expert", true])]
+    );
+    let late = sudoku("rate --time-limit 20ms", &format!("{ENDLESS}\n{EASY}"));
+    assert_eq!((late.code, &*late.out), (3, "-\ttimeout\t-\n1.2\teasy\tHidden Single\n"));
+}
+
+#[test]
+fn the_client_gives_each_puzzle_a_hint_in_its_own_symbols() {
+    let ran = sudoku("hint", ".321..3..4..21..\n.CBA..C..D..BA..\n");
+    let line = |value| {
+        format!("1.0\tHidden Single\tThe last open cell of box 3 is r3c1, so it holds {value}.\n")
+    };
+    assert_eq!((ran.code, ran.out), (0, line('3') + &line('C')));
+
+    let (rows, mut cells) =
+        (sudoku("hint --all --format json", CHAINS).json(), parse(CHAINS).cells().to_vec());
+    for placed in rows[0]["steps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|step| step["placed"].as_array().unwrap())
+    {
+        cells[placed["cell"].as_u64().unwrap() as usize] = placed["value"].as_u64().unwrap() as u8;
+    }
+    assert!(is_solution(&parse(CHAINS), &cells));
+}
+
+#[test]
+fn the_client_reads_entries_for_one_puzzle() {
+    let folder = Folder::new();
+    let with = |entries: &str, flags: &str, puzzles: &str| {
+        folder.write("entries", entries);
+        folder.sudoku(&format!("hint --entries entries {flags}"), puzzles)
+    };
+    let wrong = EASY.replacen('.', "1", 1);
+    assert_eq!(with(&wrong, "", EASY).out, "-\tmistake\tr1c3 is not 1.\n");
+    assert_eq!(with(&wrong, "--format json", EASY).json()[0]["mistakes"], json!([2]));
+    assert!(with(&wrong, "--format grid", EASY).out.contains("│ 5 3 1!│"));
+    assert_eq!(with(EASY_SOLUTION, "", EASY).out, "-\tunique\tthe grid is full, and right\n");
+
+    let twice = format!("{EASY}\n{EASY}\n");
+    for (entries, flags, puzzles) in [
+        ("", "", EASY),
+        ("1...", "", EASY),
+        (&twice, "", EASY),
+        (EASY, "", &twice),
+        (EASY, "--output entries", EASY),
+    ] {
+        let ran = with(entries, flags, puzzles);
+        assert!(ran.code == 2 && ran.err.contains("entries"), "{}", ran.err);
+    }
 }

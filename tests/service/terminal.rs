@@ -64,3 +64,13 @@ fn a_terminal_gets_colours_but_no_control_character_of_a_table() {
     assert!(shown("--format grid").contains("\x1b[1m5 "));
     assert!(shown("--format csv").contains("\\u{1b}[2J,"));
 }
+
+#[test]
+fn a_terminal_gets_a_histogram_of_ratings_and_a_drawn_hint() {
+    let folder = Folder::new();
+    folder.write("in", &format!("{EASY}\n{EASY}\n"));
+    let shown = |line| run(terminal(&folder, line), "").out;
+    assert!(shown("$SUDOKU rate in").contains("easy   1.0-1.4         2 ████"));
+    let hint = shown("NO_COLOR=1 $SUDOKU hint in");
+    assert!(hint.contains('┌') && hint.contains("1 step to the next value [+ placed]"), "{hint}");
+}
