@@ -25,6 +25,8 @@ pub struct Sweep<'a> {
     pub keeps_ties: bool,
     /// The first of the steps kept, with its rating raised to `level`.
     pub best: Option<(Rating, Technique)>,
+    /// Its length, if it is a chain.
+    statements: usize,
     /// What the steps kept do.
     pub effects: Vec<Effect>,
     /// The symbols to explain in, for a hint.
@@ -43,6 +45,7 @@ impl<'a> Sweep<'a> {
             since: 0,
             level: Rating(0),
             best: None,
+            statements: 0,
             effects,
             symbols,
             draft: None,
@@ -116,20 +119,31 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    /// Offers one effect of either kind. `explain` gives the sentence that comes before "So ...".
+    /// Offers what some chains prove, with so many `statements` in all. Of those that rate the same,
+    /// the shortest counts as the first. `explain` gives the sentence that comes before "So ...".
     #[inline(always)]
     pub fn prove(
         &mut self,
         board: &Board,
-        step: (Rating, Technique),
+        (technique, statements): (Technique, usize),
         effect: Effect,
         explain: impl FnOnce(&mut Why) -> String,
     ) {
+        let step = technique.with_statements(statements);
+        if self.best.is_some_and(|(best, _)| best == step.0) && statements < self.statements {
+            self.statements = statements;
+            self.bound = step.0;
+            self.best = self.keeps_ties.then_some(step);
+        }
+        let before = self.best;
         match effect {
             Effect::Remove(cell, values) => self.remove(board, step, [(cell, values)], explain),
             Effect::Place(cell, value) => self.place(board, step, (cell, value), |why| {
                 format!("{}. So {} is {}", explain(why), why.cell(cell), why.value(value))
             }),
+        }
+        if self.best != before {
+            self.statements = statements;
         }
     }
 
@@ -139,6 +153,7 @@ impl<'a> Sweep<'a> {
         let rating = rating.max(self.level);
         if self.best.is_none_or(|(best, _)| rating < best) {
             self.best = Some((rating, technique));
+            self.statements = 0;
             self.bound = if self.keeps_ties { rating } else { Rating(rating.0 - 1) };
             if earlier > 0 {
                 self.effects.drain(..earlier);

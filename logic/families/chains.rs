@@ -76,7 +76,7 @@ fn follow_block(
         for (node, (off, near)) in waves.off.iter().zip(&mut *neighbours).enumerate() {
             if let Some(chain) = chain.filter(|_| off & *near != 0) {
                 *near = 0;
-                offer_chain(board, sweep, graph, links, chain.with_statements(statements), node);
+                offer_chain(board, sweep, graph, links, (chain, statements), node);
             }
         }
         if !has_grown {
@@ -92,7 +92,7 @@ fn offer_chain(
     sweep: &mut Sweep,
     graph: &Graph,
     links: Links,
-    step: (Rating, Technique),
+    step: (Technique, usize),
     node: usize,
 ) {
     sweep.prove(board, step, graph.effect(Claim::off(node)), |why| {

@@ -63,7 +63,7 @@ pub fn find(
         let cases = graph.members(group).filter_map(|node| lists.spans[node].clone());
         let work = agreements(&lists.entries, &mut lists.tallies, cases, |claim, statements| {
             let explain = |why: &mut Why| graph.explain_cases(why, group, true, claim);
-            sweep.prove(board, technique.with_statements(statements), graph.effect(claim), explain);
+            sweep.prove(board, (technique, statements), graph.effect(claim), explain);
         });
         sweep.spend(work, board)?;
     }
@@ -83,8 +83,7 @@ fn refute(
         let technique =
             if links == Links::All { Technique::DynamicContradiction } else { Technique::Nishio };
         let both = [Claim::on(node), Claim::off(node)];
-        let step =
-            technique.with_statements(both.iter().map(|&end| trace.gather(graph, &[end])).sum());
+        let step = (technique, both.iter().map(|&end| trace.gather(graph, &[end])).sum());
         sweep.prove(board, step, graph.effect(start.opposite()), |why| {
             format!("{}, which is a contradiction", trace.explain(graph, why, &both))
         });
@@ -107,7 +106,7 @@ fn either_way(
         if claim.node() == node {
             return;
         }
-        let step = Technique::DynamicDoubleChains.with_statements(statements);
+        let step = (Technique::DynamicDoubleChains, statements);
         sweep.prove(board, step, graph.effect(claim), |why| {
             let cases = [Claim::on(node), Claim::off(node)].map(|start| {
                 trace.follow(graph, start, Links::All, true);

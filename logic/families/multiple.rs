@@ -64,9 +64,8 @@ fn follow_block(
                     graph.members(group).map(|node| shortest + 2 * wave_of(node) as usize);
                 let technique =
                     graph.unit(group).map_or(Technique::CellChains, |_| Technique::RegionChains);
-                let (step, claim) =
-                    (technique.with_statements(statements.sum()), conclusions[start]);
-                sweep.prove(board, step, graph.effect(claim), |why| {
+                let claim = conclusions[start];
+                sweep.prove(board, (technique, statements.sum()), graph.effect(claim), |why| {
                     graph.explain_cases(why, group, false, claim)
                 });
                 sweep.spend(2 * WAVE_BITS * graph.members(group).len(), board)?;

@@ -55,6 +55,7 @@ fn first_step(position: &Grid, level: Level) -> Step {
 
 #[test]
 fn each_technique_has_a_position_where_nothing_easier_applies() {
+    let mut misses = Vec::new();
     let mut untested: BTreeSet<_> = Technique::ALL.iter().copied().collect();
     for row in rows(include_str!("positions.txt")) {
         let (cells, mut written) = (parse(row[2]), row[3].split(' '));
@@ -65,12 +66,15 @@ fn each_technique_has_a_position_where_nothing_easier_applies() {
         });
         let position = cells.clone().with_candidates(marks.collect()).unwrap();
         let step = first_step(&position, Level::new());
-        assert_eq!([&*step.rating.to_string(), step.technique.name()], row[..2], "{}", row[2]);
+        if [&*step.rating.to_string(), step.technique.name()] != row[..2] {
+            misses.push(format!("{} {} for {row:?}", step.rating, step.technique));
+        }
         assert_eq!(step, first_step(&position, Level::baseline()));
         assert!(step.rating.is_on_scale());
         Referee::new(&position, &solve(&position).solutions).take(&step);
         untested.remove(&step.technique);
     }
+    assert!(misses.is_empty(), "{misses:#?}");
     // These have tests of their own.
     let others = [Technique::DirectClaiming, Technique::Beyond, Technique::Reveal];
     assert_eq!(untested, others.into());
@@ -130,6 +134,14 @@ fn check_generated(shapes: &[Shape], count: usize, limits: Limits, random: &mut 
             (ask(&puzzle, None, true, limits), Referee::new(&puzzle, &solution));
         hint.steps.iter().for_each(|step| referee.take(step));
         assert_eq!(referee.is_full(), hint.end == End::Solved, "{puzzle:?}");
+        // A step that is wrong gives way to a revealed cell, so none may show without cause.
+        let reveals = hint.steps.iter().any(|step| step.technique == Technique::Reveal);
+        assert!(
+            !reveals
+                || rated.rating >= Technique::DynamicContradiction.base()
+                || !rated.is_solved(),
+            "{puzzle:?}"
+        );
         if rated.rating < Rating::ASSUMES_UNIQUENESS {
             let hardest = hint.steps.iter().map(|step| step.rating).max();
             assert_eq!(hardest.unwrap_or_default(), rated.rating, "{puzzle:?}");
