@@ -104,7 +104,7 @@ impl<const COUNT: usize> Search<'_, COUNT> {
                 let (base, excluders) =
                     (why.cells(base), self.cells(common).map(|cell| why.cell(cell)));
                 format!(
-                    "{base} cannot be filled so as to repeat a value or leave none for {}",
+                    "Try each way to fill {base}, and drop those that repeat a value or leave none for {}",
                     list(excluders, "or")
                 )
             });

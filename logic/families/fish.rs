@@ -33,7 +33,7 @@ pub fn find<const COUNT: usize>(board: &Board, sweep: &mut Sweep) -> Flow {
                             let bases = list(ones(bases).map(|line| why.unit(base + line)), "and");
                             let covers =
                                 list(ones(covers).map(|line| why.unit(cover + line)), "and");
-                            format!("In {bases}, {} can only go in {covers}", why.value(value))
+                            format!("In {bases}, the {} can only go in {covers}", why.value(value))
                         },
                     );
                 },

@@ -15,7 +15,8 @@ pub fn find(board: &Board, sweep: &mut Sweep) -> Flow {
     let pattern = &|why: &mut Why| {
         why.grounds.absent.extend(board.marks.iter().map(|marks| !marks).enumerate());
         why.grounds.cells.extend(guards.iter().map(|&(cell, _)| cell));
-        "Every open cell would have two values, and every value two places in a unit".to_owned()
+        "With two values in each cell, and two places for each in a unit, solutions come in pairs"
+            .to_owned()
     };
     let technique = Technique::BivalueUniversalGrave;
     let guarded = Guarded { board, technique, guards: &guards, pattern };

@@ -33,7 +33,7 @@ impl Guarded<'_> {
         let escape =
             |&(cell, values)| format!("{} is {}", why.cell(cell), why.values(values, "or"));
         let escapes = list(self.guards.iter().map(escape), "or");
-        format!("{pattern}, which one solution alone cannot allow, unless {escapes}")
+        format!("{pattern}. The puzzle has one solution, and escapes that only if {escapes}")
     }
 
     /// Type 1: the guardians are all in one cell.

@@ -76,6 +76,6 @@ impl Lock {
     fn explain(&self, why: &mut Why) -> String {
         why.confined(self.from.unit, 1 << self.value, self.from.positions);
         let (from, to) = (why.unit(self.from.unit), why.unit(self.to.unit));
-        format!("In {from}, {} can only go in {to}", why.value(self.value))
+        format!("In {from}, the {} can only go in {to}", why.value(self.value))
     }
 }

@@ -86,7 +86,10 @@ impl Search<'_> {
         let pattern = &|why: &mut Why| {
             cells.iter().for_each(|&cell| why.limited(cell, self.board.marks[cell]));
             let values = why.values(self.pair, "and");
-            format!("{values} could change places in {}", why.cells(cells.iter().copied()))
+            format!(
+                "If {} held only {values}, the two could change places",
+                why.cells(cells.iter().copied())
+            )
         };
         let guards = &self.guards[..found.guards];
         let guarded = Guarded { board: self.board, technique, guards, pattern };
@@ -140,7 +143,7 @@ impl Search<'_> {
                 why.confined(unit, values, positions | at);
                 let (cause, unit, partners) = (guarded.explain(why), why.unit(unit), why.cells(partners()));
                 let values = why.values(values, "and");
-                format!("{cause}. In {unit}, {values} then fill the other of those two cells and {partners}")
+                format!("{cause}. In {unit}, the values {values} then fill the other of those two cells and {partners}")
             });
             },
         );

@@ -92,7 +92,7 @@ fn explain_hidden(
     why.confined(unit, values, positions);
     let cells = why.cells(board.layout.cells_at(unit, positions));
     format!(
-        "In {}, {} can only go in {cells}, and fill them",
+        "In {}, the values {} can only go in {cells}, and fill them",
         why.unit(unit),
         why.values(values, "and")
     )

@@ -184,7 +184,7 @@ impl Graph {
             "or",
         );
         let mut text = match self.unit(group) {
-            Some(unit) => format!("In {}, {values} goes in {cells}", why.unit(unit)),
+            Some(unit) => format!("In {}, the {values} goes in {cells}", why.unit(unit)),
             None => format!("{cells} is {values}"),
         };
         let mut trace = Trace::default();

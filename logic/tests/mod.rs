@@ -88,7 +88,10 @@ fn claiming_can_leave_a_single_where_pointing_does_not() {
     let position = parse(&".".repeat(256)).with_candidates(marks).unwrap();
     let step = first_step(&position, Level::new());
     assert_eq!((step.technique, step.rating), (Technique::DirectClaiming, Rating(19)));
-    assert_eq!(step.text, "In row 1, 1 can only go in box 1. So in row 2, only r2c5 can hold 1.");
+    assert_eq!(
+        step.text,
+        "In row 1, the 1 can only go in box 1. So in row 2, only r2c5 can hold 1."
+    );
 }
 
 #[test]

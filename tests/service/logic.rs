@@ -62,7 +62,7 @@ async fn a_hint_speaks_in_the_puzzles_symbols_and_reads_entries_in_them() {
     let wrong = hint(with("D...B...........")).await.unwrap();
     assert_eq!(wrong.mistakes, [Mistake { cell: 4, entry: 2, text: "r2c1 is not B.".into() }]);
     assert_eq!(wrong.steps, []);
-    let symbols = HintRequest { symbols: "VWXYZ".into(), ..asking(puzzle) };
+    let symbols = HintRequest { symbols: "VWXYZ".into(), ..asking(EASY) };
     for (request, field) in
         [(with(EASY), "entries"), (with("junk"), "entries"), (symbols, "symbols")]
     {
