@@ -86,6 +86,8 @@ fn read_entries(file: PathBuf, puzzle: Puzzle) -> anyhow::Result<(proto::Grid, V
 impl Batched for Hinting {
     type Answer<'a> = Hinted<'a>;
 
+    const PARTS_AHEAD: usize = 4;
+
     fn task(&self) -> SolveBatchRequest {
         SolveBatchRequest { task: Some(Task::Hint(self.request.clone())), ..Default::default() }
     }
