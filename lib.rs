@@ -3,6 +3,7 @@
 //! - [`grid`]: grids, box shapes and text notations.
 //! - [`solver`]: the search, on the calling thread.
 //! - [`logic`]: the techniques of people, for ratings and hints.
+//! - [`setter`]: generating, minimizing and repairing puzzles, and canonical forms.
 //! - `proto`: the gRPC messages and the generated client.
 //! - `server`: the service, to embed or to serve.
 //!
@@ -27,6 +28,7 @@ pub mod logic;
 pub mod proto;
 #[cfg(feature = "service")]
 pub mod server;
+pub mod setter;
 pub mod solver;
 
 // The test support is shared with the integration tests, which know this crate by name.

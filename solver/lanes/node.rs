@@ -79,7 +79,6 @@ impl Node {
     }
 
     /// Takes a value, from 1, out of a cell.
-    #[allow(dead_code, reason = "for the setter")]
     pub fn remove(&mut self, cell: usize, value: u8) {
         self.set(cell, self.get(cell) & !(1 << value >> 1));
     }

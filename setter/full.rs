@@ -1,0 +1,99 @@
+//! Random full grids, built with no search and so with no dead ends.
+//!
+//! First each box shares out the values among its columns, giving none a value that it has in a
+//! box above. Then each row takes one value from each column's share in its band. Both steps are
+//! perfect matchings in a regular bipartite graph, which always has one (Kőnig's theorem), and
+//! every full grid can come out of them.
+
+use super::random::Random;
+use crate::grid::{SIZES, Shape};
+
+const MAX_SIZE: usize = *SIZES.end();
+
+pub fn full_grid(shape: Shape, random: &mut Random) -> Vec<u8> {
+    let (size, height, width) = (shape.size(), shape.rows(), shape.columns());
+    let mut cells = Vec::with_capacity(shape.cell_count());
+    let mut unused = [(1u32 << size) - 1; MAX_SIZE];
+    for _band in 0..width {
+        let mut shares = [0; MAX_SIZE];
+        for first in (0..size).step_by(width) {
+            let columns = || (first..first + width).cycle().take(size);
+            let mut allowed = [0; MAX_SIZE];
+            allowed.iter_mut().zip(columns()).for_each(|(mask, column)| *mask = unused[column]);
+            for (column, value) in columns().zip(Matching::random(&allowed[..size], random)) {
+                shares[column] |= 1 << value;
+                unused[column] &= !(1 << value);
+            }
+        }
+        for _row in 0..height {
+            let values = Matching::random(&shares[..size], random);
+            shares.iter_mut().zip(&values[..size]).for_each(|(share, value)| *share ^= 1 << value);
+            cells.extend_from_slice(&values[..size]);
+        }
+    }
+    let mut labels: [u8; MAX_SIZE] = std::array::from_fn(|value| value as u8 + 1);
+    random.shuffle(&mut labels[..size]);
+    cells.iter_mut().for_each(|value| *value = labels[usize::from(*value)]);
+    cells
+}
+
+/// Gives each slot a different value, from those that its mask allows.
+struct Matching<'a> {
+    allowed: &'a [u32],
+    random: &'a mut Random,
+    value_of: [u8; MAX_SIZE],
+    slot_of: [u8; MAX_SIZE],
+    taken: u32,
+    /// The values whose slots have been asked to move, for the sake of the newest slot.
+    asked: u32,
+}
+
+impl<'a> Matching<'a> {
+    fn random(allowed: &'a [u32], random: &'a mut Random) -> [u8; MAX_SIZE] {
+        let (value_of, slot_of) = ([0; MAX_SIZE], [0; MAX_SIZE]);
+        let mut matching = Self { allowed, random, value_of, slot_of, taken: 0, asked: 0 };
+        for slot in 0..allowed.len() {
+            matching.asked = 0;
+            let is_matched = matching.take_free(slot) || matching.take_from_another(slot);
+            debug_assert!(is_matched);
+        }
+        matching.value_of
+    }
+
+    #[inline(always)]
+    fn take_free(&mut self, slot: usize) -> bool {
+        let free = self.allowed[slot] & !self.taken;
+        if free != 0 {
+            let value = self.pick(free);
+            self.assign(slot, value);
+        }
+        free != 0
+    }
+
+    fn take_from_another(&mut self, slot: usize) -> bool {
+        while self.allowed[slot] & !self.asked != 0 {
+            let value = self.pick(self.allowed[slot] & !self.asked);
+            self.asked |= 1 << value;
+            let holder = usize::from(self.slot_of[value]);
+            if self.take_free(holder) || self.take_from_another(holder) {
+                self.assign(slot, value);
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn assign(&mut self, slot: usize, value: usize) {
+        self.value_of[slot] = value as u8;
+        self.slot_of[value] = slot as u8;
+        self.taken |= 1 << value;
+    }
+
+    /// The first of `values` from a random place on, going round.
+    #[inline(always)]
+    fn pick(&mut self, values: u32) -> usize {
+        let start = self.random.below(self.allowed.len());
+        (start + values.rotate_right(start as u32).trailing_zeros() as usize) % u32::BITS as usize
+    }
+}

@@ -1,0 +1,92 @@
+//! Why a puzzle has no solution, and which givens to remove.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use super::{Mender, given_cells, without};
+use crate::setter::{grid, minimize::FIRST_BUDGET};
+use crate::solver::{Goal, Verdict, lanes::NARROW_SIZE};
+
+impl Mender<'_> {
+    /// The givens that repeat. If none does, what is left after dropping each given without which
+    /// there is still no solution. Above 16x16, one that is hard to decide stays.
+    pub fn clash(&mut self, givens: &[u8]) -> ControlFlow<(), Vec<usize>> {
+        let mut repeats = self.repeats(givens);
+        if !repeats.is_empty() {
+            repeats.dedup();
+            return Continue(repeats);
+        }
+        let mut clash = givens.to_vec();
+        self.watch.budget = if self.shape.size() > NARROW_SIZE { FIRST_BUDGET } else { u64::MAX };
+        for cell in given_cells(givens) {
+            clash[cell] = 0;
+            if self.solve(&clash, Goal::FirstSolution)?.verdicts != [Verdict::NoSolution] {
+                clash[cell] = givens[cell];
+            }
+        }
+        self.watch.budget = u64::MAX;
+        Continue(given_cells(&clash))
+    }
+
+    /// Each cell, once for each of its units that repeats its value, in order.
+    fn repeats(&self, givens: &[u8]) -> Vec<usize> {
+        let conflicts = grid(self.shape, givens.to_vec()).conflicts();
+        let mut cells = Vec::from_iter(conflicts.into_iter().flat_map(|conflict| conflict.cells));
+        cells.sort_unstable();
+        cells
+    }
+
+    /// Those of `cells` whose removal alone leaves a solution. Any clash holds all that there are.
+    pub fn suspects(&mut self, givens: &[u8], cells: &[usize]) -> ControlFlow<(), Vec<usize>> {
+        let trials = Vec::from_iter(cells.iter().flat_map(|&cell| without(givens, [cell])));
+        let verdicts = self.solve(&trials, Goal::FirstSolution)?.verdicts;
+        let cured = cells.iter().zip(verdicts).filter(|&(_, verdict)| verdict == Verdict::Solved);
+        Continue(cured.map(|(&cell, _)| cell).collect())
+    }
+
+    /// Removes givens until there is a solution, then puts back each that was not to blame.
+    pub fn solvable_part(&mut self, givens: &[u8]) -> ControlFlow<(), Vec<u8>> {
+        let (mut part, mut removed) = (givens.to_vec(), Vec::new());
+        let mut clashes_met = vec![0; givens.len()];
+        while !self.has_solution(&part)? {
+            let clash = self.clash(&part)?;
+            clash.iter().for_each(|&cell| clashes_met[cell] += 1);
+            let repeats = self.repeats(&part);
+            let repeats_of = |cell| {
+                repeats.partition_point(|&c| c <= cell) - repeats.partition_point(|&c| c < cell)
+            };
+            let likeliest = clash.iter().max_by_key(|&&cell| (repeats_of(cell), clashes_met[cell]));
+            let cell = self.last_to_remove(&part, &clash)?.or(likeliest.copied());
+            let cell = cell.expect("a grid with no solution has a given");
+            part[cell] = 0;
+            removed.push(cell);
+        }
+        for cell in removed {
+            part[cell] = givens[cell];
+            if !self.has_solution(&part)? {
+                part[cell] = 0;
+            }
+        }
+        Continue(part)
+    }
+
+    /// A member of `clash` whose removal cures the puzzle or, in a small one, leaves one to remove.
+    fn last_to_remove(&mut self, givens: &[u8], clash: &[usize]) -> ControlFlow<(), Option<usize>> {
+        if clash.len() > self.shape.cell_count() / 2 && !self.repeats(givens).is_empty() {
+            return Continue(None);
+        }
+        if let Some(&cell) = self.suspects(givens, clash)?.first() {
+            return Continue(Some(cell));
+        }
+        for &cell in if self.is_small() { clash } else { &[] } {
+            let rest = without(givens, [cell]);
+            if !self.suspects(&rest, &given_cells(&rest))?.is_empty() {
+                return Continue(Some(cell));
+            }
+        }
+        Continue(None)
+    }
+
+    fn has_solution(&mut self, givens: &[u8]) -> ControlFlow<(), bool> {
+        Continue(self.solve(givens, Goal::FirstSolution)?.verdicts == [Verdict::Solved])
+    }
+}
