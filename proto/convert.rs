@@ -7,6 +7,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::grid::{self, Shape, ShapeError};
 use crate::logic::Difficulty;
+use crate::setter::Symmetry;
 
 /// The most bytes in `Grid.text`.
 pub const TEXT_LIMIT: usize = 64 << 10;
@@ -34,21 +35,13 @@ pub fn batch_shape(request: &super::SolveBatchRequest) -> Result<Shape, Status> 
 }
 
 /// An empty message counts as none, since some languages cannot tell them apart.
-pub(super) fn shape(
-    field: &str,
-    message: Option<super::BoxShape>,
-) -> Result<Option<Shape>, Status> {
+pub fn shape(field: &str, message: Option<super::BoxShape>) -> Result<Option<Shape>, Status> {
     let given = message.filter(|&boxes| boxes != super::BoxShape::default());
     let shape = given.map(|boxes| Shape::new(boxes.rows as usize, boxes.columns as usize));
     shape.transpose().map_err(|error| bad_request(field, error))
 }
 
-pub(super) fn sized(
-    size: usize,
-    wanted: Option<Shape>,
-    by: &str,
-    boxes: &str,
-) -> Result<Shape, Status> {
+pub fn sized(size: usize, wanted: Option<Shape>, by: &str, boxes: &str) -> Result<Shape, Status> {
     Shape::for_size(size, wanted).map_err(|error| {
         bad_request(if matches!(error, ShapeError::Size(_)) { by } else { boxes }, error)
     })
@@ -107,6 +100,25 @@ impl super::Difficulty {
     pub fn known(self) -> Option<Difficulty> {
         Difficulty::ALL.into_iter().find(|&difficulty| Self::from(difficulty) == self)
     }
+}
+
+impl From<Symmetry> for super::Symmetry {
+    fn from(symmetry: Symmetry) -> Self {
+        match symmetry {
+            Symmetry::None => Self::None,
+            Symmetry::Rotate180 => Self::Rotate180,
+            Symmetry::Rotate90 => Self::Rotate90,
+            Symmetry::Mirror => Self::Mirror,
+            Symmetry::Diagonal => Self::Diagonal,
+        }
+    }
+}
+
+/// A field of type `Symmetry`, checked.
+pub fn symmetry(field: &str, number: i32) -> Result<Symmetry, Status> {
+    let asked = super::Symmetry::try_from(number).map_err(|error| bad_request(field, error))?;
+    let is_asked = |&symmetry: &Symmetry| super::Symmetry::from(symmetry) == asked;
+    Ok(Symmetry::ALL.into_iter().find(is_asked).unwrap_or_default())
 }
 
 impl super::Verdict {

@@ -61,7 +61,7 @@ impl Recipe {
     /// full, and few enough to take some milliseconds.
     pub fn best_batch_size(&self) -> u64 {
         match (self.shape.size(), &self.ratings) {
-            (..=MAX_BRED_SIZE, None) => 256,
+            (..=MAX_BRED_SIZE, None) => 128,
             (..=MAX_BRED_SIZE, Some(_)) | (..=12, None) => 16,
             _ => 1,
         }

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use prost::Message;
 use tonic::{Status, Streaming};
 
-use super::{candidates, count, hint, list, rate, solve::goal};
+use super::{candidates, count, hint, list, mend, rate, solve::goal};
 use crate::grid::{GridError, Puzzles, Shape};
 use crate::proto::{self, BATCH_BYTES_LIMIT, Puzzle, bad_request};
 use crate::proto::{SolveBatchRequest, SolveBatchResponse, solve_batch_request::Task};
@@ -42,12 +42,15 @@ pub async fn solve_batch(
 
 fn order(call: &Call, mut request: SolveBatchRequest) -> Result<Order<SolveBatchResponse>, Status> {
     let (goal, in_parts) = (goal(request.check_unique), request.in_parts);
-    let task = request.task.take();
+    let (task, stated) = (request.task.take(), request.stated_solutions.clone());
     let batch = Batch::read(call, request)?;
     Ok(match task {
         None if in_parts => batch.solve_in_parts(goal),
         None => batch.solve_whole(goal),
         Some(Task::Count(task)) => count::of_batch(batch, &task),
+        Some(Task::Minimize(task)) => mend::minimize_batch(batch, &task)?,
+        Some(Task::Repair(_)) => mend::repair_batch(batch, stated)?,
+        Some(Task::Canonicalize(_)) => mend::canonicalize_batch(batch),
         Some(Task::FindCandidates(_)) => candidates::of_batch(batch),
         Some(Task::ListSolutions(task)) => list::of_batch(batch, &task)?,
         Some(Task::Rate(_)) => rate::of_batch(batch),
@@ -103,15 +106,24 @@ impl Batch {
         field: fn(&mut SolveBatchResponse) -> &mut Vec<Answer>,
         answer: impl Fn(&Puzzle, &mut Worker) -> Answer + Send + Sync + 'static,
     ) -> Order<SolveBatchResponse> {
+        self.each_numbered(field, move |_, puzzle, worker| answer(puzzle, worker))
+    }
+
+    /// As [`each`](Self::each), with each puzzle's index in the request.
+    pub fn each_numbered<Answer: Message + 'static>(
+        self,
+        field: fn(&mut SolveBatchResponse) -> &mut Vec<Answer>,
+        answer: impl Fn(usize, &Puzzle, &mut Worker) -> Answer + Send + Sync + 'static,
+    ) -> Order<SolveBatchResponse> {
         let most =
             if self.shape.size() <= Shape::CLASSIC.size() { SMALL_PUZZLES_A_PIECE } else { 1 };
         let (time_limit, record) = (self.time_limit, self.record.clone());
-        self.pieces(most, move |_, puzzles, worker, sink| {
+        self.pieces(most, move |first, puzzles, worker, sink| {
             record.note_puzzles(puzzles.count() as u64);
-            _ = puzzles.grids().try_for_each(|grid| {
+            _ = (first..).zip(puzzles.grids()).try_for_each(|(index, grid)| {
                 worker.between_pieces()?;
                 worker.allow(time_limit);
-                let answer = answer(&Puzzle { grid, notation: None }, worker);
+                let answer = answer(index, &Puzzle { grid, notation: None }, worker);
                 sink.append(worker, field, answer)
             });
         })
@@ -139,7 +151,7 @@ impl Batch {
         })
     }
 
-    fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.cells.len() / self.shape.cell_count()
     }
 

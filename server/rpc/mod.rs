@@ -3,8 +3,10 @@
 mod batch;
 mod candidates;
 mod count;
+mod generate;
 mod hint;
 mod list;
+mod mend;
 mod rate;
 mod solve;
 
@@ -69,5 +71,27 @@ impl SudokuService for Rpcs {
 
     async fn hint(&self, request: Request<HintRequest>) -> Reply<HintResponse> {
         answer(request, hint::hint).await
+    }
+
+    async fn generate(
+        &self,
+        request: Request<GenerateRequest>,
+    ) -> Reply<BoxStream<GenerateResponse>> {
+        answer(request, generate::generate).await
+    }
+
+    async fn minimize(&self, request: Request<MinimizeRequest>) -> Reply<MinimizeResponse> {
+        answer(request, mend::minimize).await
+    }
+
+    async fn repair(&self, request: Request<RepairRequest>) -> Reply<RepairResponse> {
+        answer(request, mend::repair).await
+    }
+
+    async fn canonicalize(
+        &self,
+        request: Request<CanonicalizeRequest>,
+    ) -> Reply<CanonicalizeResponse> {
+        answer(request, mend::canonicalize).await
     }
 }

@@ -3,7 +3,7 @@
 use tonic::Status;
 
 use super::batch::Batch;
-use crate::logic::{End, Rater};
+use crate::logic::{End, Rated, Rater};
 use crate::proto::{self, Puzzle, RateRequest, RateResponse, SolveBatchResponse};
 use crate::server::call::{Call, Order};
 use crate::server::work::Worker;
@@ -31,20 +31,26 @@ fn run(puzzle: &Puzzle, worker: &mut Worker) -> RateResponse {
         })
     });
     match found {
-        Ok(rated) => RateResponse {
-            verdict: proto::Verdict::Unique.into(),
-            rating: rated.rating.number(),
-            difficulty: proto::Difficulty::from(rated.rating.difficulty()).into(),
-            technique: rated.technique.map_or("", |technique| technique.name()).to_owned(),
-            lower_bound: !rated.is_solved(),
-            timed_out: rated.end == End::Stopped,
-            ..RateResponse::default()
-        },
+        Ok(rated) => rated.into(),
         Err(verdict) => RateResponse {
             verdict: proto::Verdict::from(verdict).into(),
             timed_out: verdict == Verdict::TimedOut,
             conflicts: puzzle.grid.conflicts().into_iter().map(Into::into).collect(),
             ..RateResponse::default()
         },
+    }
+}
+
+impl From<Rated> for RateResponse {
+    fn from(rated: Rated) -> Self {
+        Self {
+            verdict: proto::Verdict::Unique.into(),
+            rating: rated.rating.number(),
+            difficulty: proto::Difficulty::from(rated.rating.difficulty()).into(),
+            technique: rated.technique.map_or("", |technique| technique.name()).to_owned(),
+            lower_bound: !rated.is_solved(),
+            timed_out: matches!(rated.end, End::Stopped | End::TimedOut),
+            ..Self::default()
+        }
     }
 }

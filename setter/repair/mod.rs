@@ -36,8 +36,8 @@ impl Setter {
     /// Adds clues to a puzzle with several solutions: one, if one will do. From a puzzle with none,
     /// it first removes a few.
     ///
-    /// If `stated` is a valid full grid, a puzzle with no solution is mended towards it, and so is
-    /// one that has it among several. Any other `stated` is ignored.
+    /// The puzzle is mended towards `stated` if that is one of its solutions or, with none, a valid
+    /// full grid that agrees with three quarters of the givens. Any other `stated` is ignored.
     pub fn repair(
         &mut self,
         puzzle: &Grid,
@@ -71,6 +71,8 @@ struct Mender<'a> {
 
 /// Of the givens that may be typos, this many are tried for the cure with the fewest changes.
 const SUSPECTS_TRIED: usize = 24;
+/// A stated solution that makes typos of more givens than one in this many is another puzzle's.
+const GIVENS_PER_TYPO: usize = 4;
 
 impl Mender<'_> {
     fn mend(&mut self, puzzle: &Grid, repaired: &mut Repaired) -> ControlFlow<()> {
@@ -81,6 +83,9 @@ impl Mender<'_> {
             repaired.clash = self.clash(givens)?;
             repaired.suspects = self.suspects(givens, &repaired.clash)?;
             let tried = if self.is_small() { SUSPECTS_TRIED } else { 1 };
+            let differing = |stated| (0..givens.len()).filter(|&c| !agrees(stated, c)).count();
+            let most = given_cells(givens).len().div_ceil(GIVENS_PER_TYPO);
+            self.stated.take_if(|stated| differing(stated) > most);
             starts = match self.stated {
                 Some(stated) => {
                     vec![without(givens, (0..givens.len()).filter(|&c| !agrees(stated, c)))]

@@ -118,8 +118,10 @@ fn a_stated_solution_shows_the_typo() {
     let blank = cells_where(&unique, |cell| unique.cells()[cell] == 0)[0];
     let broken = with_cell(&unique, blank, stated[blank] % 9 + 1);
     assert_eq!(repair(&broken, Some(&stated)).cure, Some((unique.clone(), stated.clone())));
-    for nonsense in [&[1; 81][..], &[77; 81], &[]] {
+    let unrelated = full_grid(Shape::CLASSIC, random);
+    for nonsense in [&[1; 81][..], &[77; 81], &[], unrelated.cells()] {
         assert_eq!(repair(&unique, Some(nonsense)).cure, Some((unique.clone(), stated.clone())));
+        assert_eq!(repair(&broken, Some(nonsense)), repair(&broken, None));
     }
 }
 
