@@ -4,15 +4,44 @@
 //! box above. Then each row takes one value from each column's share in its band. Both steps are
 //! perfect matchings in a regular bipartite graph, which always has one (Kőnig's theorem), and
 //! every full grid can come out of them.
+//!
+//! That favours grids whose shares can be dealt in few ways. Turning the grid on its side and
+//! dealing its rows again evens out much of that.
 
 use super::random::Random;
 use crate::grid::{SIZES, Shape};
 
 const MAX_SIZE: usize = *SIZES.end();
 
+/// The times that a grid is turned and dealt again. They are odd, so it starts on its side.
+fn turns(size: usize) -> usize {
+    if size <= 6 { 5 } else { 1 }
+}
+
 pub fn full_grid(shape: Shape, random: &mut Random) -> Vec<u8> {
-    let (size, height, width) = (shape.size(), shape.rows(), shape.columns());
-    let mut cells = Vec::with_capacity(shape.cell_count());
+    let (size, mut height) = (shape.size(), shape.columns());
+    let mut cells = first_grid(size, height, random);
+    for _ in 0..turns(size) {
+        height = size / height;
+        let mut turned = Vec::with_capacity(cells.len());
+        for first in (0..size).step_by(height) {
+            let mut shares = [0; MAX_SIZE];
+            for (share, row) in shares.iter_mut().zip(cells.chunks(size)) {
+                *share = row[first..first + height].iter().fold(0, |all, value| all | 1 << value);
+            }
+            deal_band(&mut shares[..size], height, random, &mut turned);
+        }
+        cells = turned;
+    }
+    let mut labels: [u8; MAX_SIZE] = std::array::from_fn(|value| value as u8 + 1);
+    random.shuffle(&mut labels[..size]);
+    cells.iter_mut().for_each(|value| *value = labels[usize::from(*value)]);
+    cells
+}
+
+/// Values count from 0 here.
+fn first_grid(size: usize, height: usize, random: &mut Random) -> Vec<u8> {
+    let (width, mut cells) = (size / height, Vec::with_capacity(size * size));
     let mut unused = [(1u32 << size) - 1; MAX_SIZE];
     for _band in 0..width {
         let mut shares = [0; MAX_SIZE];
@@ -25,16 +54,18 @@ pub fn full_grid(shape: Shape, random: &mut Random) -> Vec<u8> {
                 unused[column] &= !(1 << value);
             }
         }
-        for _row in 0..height {
-            let values = Matching::random(&shares[..size], random);
-            shares.iter_mut().zip(&values[..size]).for_each(|(share, value)| *share ^= 1 << value);
-            cells.extend_from_slice(&values[..size]);
-        }
+        deal_band(&mut shares[..size], height, random, &mut cells);
     }
-    let mut labels: [u8; MAX_SIZE] = std::array::from_fn(|value| value as u8 + 1);
-    random.shuffle(&mut labels[..size]);
-    cells.iter_mut().for_each(|value| *value = labels[usize::from(*value)]);
     cells
+}
+
+/// Appends `height` rows, each with one value from each column's share.
+fn deal_band(shares: &mut [u32], height: usize, random: &mut Random, cells: &mut Vec<u8>) {
+    for _row in 0..height {
+        let values = Matching::random(shares, random);
+        shares.iter_mut().zip(values).for_each(|(share, value)| *share ^= 1 << value);
+        cells.extend_from_slice(&values[..shares.len()]);
+    }
 }
 
 /// Gives each slot a different value, from those that its mask allows.

@@ -104,14 +104,17 @@ fn copies_have_one_form_at_every_size() {
                 assert_eq!(canonical(&copy), found, "{puzzle:?}");
             }
             assert_eq!(canonical(&found.form), found);
-            assert_eq!(clues_and_repeats(&found.form), clues_and_repeats(puzzle));
+            assert_eq!(frequencies(&found.form), frequencies(puzzle));
         }
     }
 }
 
 /// What no shuffle changes, and any other change is likely to.
-fn clues_and_repeats(puzzle: &Grid) -> (usize, usize) {
-    (puzzle.cells().iter().filter(|&&value| value != 0).count(), puzzle.conflicts().len())
+fn frequencies(puzzle: &Grid) -> Vec<usize> {
+    let count = |value| puzzle.cells().iter().filter(|&&cell| cell == value).count();
+    let mut counts = Vec::from_iter((1..=puzzle.shape().size() as u8).map(count));
+    counts.sort_unstable();
+    counts
 }
 
 #[test]

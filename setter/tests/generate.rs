@@ -36,7 +36,7 @@ fn every_small_full_grid_turns_up_about_as_often() {
         *counts.entry(full::full_grid("2x2".parse().unwrap(), random)).or_insert(0) += 1;
     }
     assert_eq!(counts.len(), 288);
-    assert!(counts.values().all(|count| (80..400).contains(count)), "{:?}", counts.values());
+    assert!(counts.values().all(|count| (130..270).contains(count)), "{:?}", counts.values());
 }
 
 #[test]
