@@ -2,8 +2,10 @@
 
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use sudoku_service::grid::{Shape, text::Symbols};
+use sudoku_service::{proto, setter::Symmetry};
 
 // For a command that reads, asks the service, and prints. A doc comment would replace its help.
 #[derive(Args)]
@@ -39,6 +41,16 @@ pub struct OutputFlags {
     /// Write to this file; one that exists is replaced only by a finished run
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// The size of a PDF's pages
+    #[arg(long, ignore_case = true, default_value = "a4")]
+    pub paper: Paper,
+}
+
+#[derive(Args)]
+pub struct SymmetryFlag {
+    /// The pattern that the clues keep
+    #[arg(long, default_value = "none", value_parser = symmetries())]
+    symmetry: Symmetry,
 }
 
 #[derive(Args)]
@@ -81,6 +93,21 @@ pub enum Format {
     Json,
     /// A table, which keeps the columns of the input
     Csv,
+    /// A book to print, from generate, convert or solve; needs --output
+    Pdf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Paper {
+    A4,
+    Letter,
+}
+
+impl SymmetryFlag {
+    /// For a request.
+    pub fn number(&self) -> i32 {
+        proto::Symmetry::from(self.symmetry).into()
+    }
 }
 
 impl OutputFlags {
@@ -96,6 +123,12 @@ impl ConnectionFlags {
     pub fn server(&self) -> Option<&str> {
         self.server.as_deref().filter(|url| !url.is_empty())
     }
+}
+
+fn symmetries() -> impl TypedValueParser<Value = Symmetry> {
+    let named = |name: String| Symmetry::ALL.into_iter().find(|symmetry| symmetry.name() == name);
+    PossibleValuesParser::new(Symmetry::ALL.map(Symmetry::name))
+        .map(move |name| named(name).unwrap_or_default())
 }
 
 fn positive_time(text: &str) -> anyhow::Result<Duration> {

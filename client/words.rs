@@ -5,6 +5,8 @@ use sudoku_service::{grid::Conflict, proto::Verdict};
 use crate::input::Puzzle;
 
 const CONFLICTS_NAMED: usize = 3;
+/// A longer list of cells is given as a count.
+pub const CELLS_NAMED: usize = 24;
 
 /// File names and a server's messages can hold control characters, which a terminal would obey.
 pub fn printable(text: &str) -> String {
@@ -59,4 +61,21 @@ pub fn not_unique(puzzle: Puzzle, verdict: Verdict) -> String {
 /// Whether a server's text is safe to print as it is.
 pub fn is_plain(text: &str) -> bool {
     !text.contains(char::is_control)
+}
+
+/// As [`no_solution`], with what `Repair` has found: givens that `clash`, and the likely typos.
+pub fn why_no_solution(puzzle: Puzzle, clash: &[usize], suspects: &[usize]) -> String {
+    let name = |cells: &[usize]| match cells.len() {
+        ..=CELLS_NAMED => cell_names(puzzle, cells),
+        count => format!("{count} givens"),
+    };
+    let mut text = no_solution(puzzle);
+    if !clash.is_empty() && puzzle.conflicts().is_empty() {
+        text += &format!("; {} clash", name(clash));
+    }
+    match suspects {
+        [] => text,
+        [_] => format!("{text}; removing {} would cure it", name(suspects)),
+        _ => format!("{text}; removing any one of {} would cure it", name(suspects)),
+    }
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use crate::exit::Exit;
 use crate::flags::{InputFlags, OutputFlags};
 use crate::input::{Input, Packing, Puzzle};
-use crate::output::{Answer, Canvas, Fields, Outcome, Report};
+use crate::output::{Answer, Canvas, Fields, Outcome, Report, book};
 
 #[derive(Args)]
 pub struct Convert {
@@ -50,4 +50,8 @@ impl Answer for Unsolved<'_> {
     }
 
     fn fields(_: &mut Fields<Self>) {}
+
+    fn for_book(&self) -> Option<book::Solved<'_>> {
+        Some(book::Solved::default())
+    }
 }

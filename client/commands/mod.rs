@@ -3,8 +3,11 @@
 mod candidates;
 mod convert;
 mod count;
+mod dedupe;
+mod generate;
 mod hint;
 mod list;
+mod mend;
 mod rate;
 mod solve;
 
@@ -56,6 +59,15 @@ pub enum Command {
     Rate(rate::Rate),
     /// Find a player's mistakes, or explain the steps to the next value
     Hint(hint::Hint),
+    /// Make new puzzles, each with exactly one solution
+    #[command(after_help = generate::EXAMPLES)]
+    Generate(generate::Generate),
+    /// Remove clues from each puzzle until every one left is needed
+    Minimize(mend::Minimize),
+    /// Give each puzzle exactly one solution by few changes, and say what was wrong
+    Repair(mend::Repair),
+    /// Drop each puzzle that is a shuffled or relabelled copy of an earlier one
+    Dedupe(dedupe::Dedupe),
     /// Write each puzzle in another format, without solving it
     Convert(convert::Convert),
     /// Print a completion script for a shell
@@ -71,6 +83,10 @@ impl Command {
             Self::Candidates(command) => command.run(),
             Self::Rate(command) => command.run(),
             Self::Hint(command) => command.run(),
+            Self::Generate(command) => command.run(),
+            Self::Minimize(command) => command.run(),
+            Self::Repair(command) => command.run(),
+            Self::Dedupe(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

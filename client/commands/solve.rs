@@ -9,17 +9,18 @@ use bytes::Bytes;
 use clap::Args;
 use indicatif::HumanCount;
 use serde_json::json;
-use sudoku_service::grid::{Conflict, Puzzles};
+use sudoku_service::grid::{Conflict, Puzzles, Shape};
 use sudoku_service::proto::Verdict::{self, Multiple, NoSolution, TimedOut};
 use sudoku_service::proto::{
-    self, Phase, SolveBatchRequest, SolveBatchResponse, SolveRequest, solve_response::Event,
+    self, Phase, RepairRequest, SolveBatchRequest, SolveBatchResponse, SolveRequest,
+    solve_response::Event,
 };
 
 use super::list::Listing;
 use crate::input::{Entry, Packing, Puzzle};
-use crate::output::{Answer, Canvas, Fields, Mark, Outcome, Painter, Value};
+use crate::output::{Answer, Canvas, Fields, Mark, Outcome, Painter, Value, book};
 use crate::pipeline::{self, Batched};
-use crate::service::{Client, Service, cells_of, misfit};
+use crate::service::{Client, Service, cell_indexes, cells_of, misfit};
 use crate::{exit::Exit, flags::Flags, terminal, words};
 
 #[derive(Args)]
@@ -65,7 +66,7 @@ impl Check {
 
     fn run_for(self, goal: Goal) -> anyhow::Result<Exit> {
         let watches = self.watch && terminal::shows_progress();
-        pipeline::run(&mut Solving { goal, watches }, &self.flags)
+        pipeline::run(&mut Solving { goal, watches, reason: Reason::default() }, &self.flags)
     }
 }
 
@@ -79,6 +80,25 @@ enum Goal {
 struct Solving {
     goal: Goal,
     watches: bool,
+    /// For the lone puzzle whose answer comes next.
+    reason: Reason,
+}
+
+/// Why a puzzle that repeats no given has no solution.
+#[derive(Default)]
+struct Reason {
+    clash: Vec<usize>,
+    suspects: Vec<usize>,
+}
+
+impl Reason {
+    fn ask(puzzle: Puzzle, service: &mut Service) -> anyhow::Result<Self> {
+        let (message, time_limit) = (Some(puzzle.message()), service.time_limit);
+        let request = RepairRequest { puzzle: message, solution: None, time_limit };
+        let found = service.call(request, Client::repair)?;
+        let cells = |cells| cell_indexes(cells, puzzle.shape());
+        Ok(Self { clash: cells(&found.clash)?, suspects: cells(&found.suspects)? })
+    }
 }
 
 impl Batched for Solving {
@@ -113,7 +133,15 @@ impl Batched for Solving {
             let obeys = |cells: &[u8]| masks.iter().zip(cells).fold(1, allows) == 1;
             ensure!(solution.into_iter().chain(other.as_deref()).all(obeys), misfit());
         }
-        Ok(Solved { goal: self.goal, puzzle, verdict, solution, other })
+        let reason = (verdict == NoSolution).then(|| std::mem::take(&mut self.reason));
+        Ok(Solved {
+            goal: self.goal,
+            puzzle,
+            verdict,
+            solution,
+            other,
+            reason: reason.unwrap_or_default(),
+        })
     }
 
     fn lone(
@@ -137,6 +165,11 @@ impl Batched for Solving {
             }
         };
         events.close();
+        let is_plain = puzzle.shape() == Shape::CLASSIC && puzzle.candidates.is_none();
+        if is_plain && outcome.verdict() == NoSolution && outcome.conflicts.is_empty() {
+            // The verdict stands without a reason, which an older server cannot give.
+            self.reason = Reason::ask(puzzle, service).unwrap_or_default();
+        }
         let cells = |grid: Option<_>| grid.map(|grid| cells_of(&grid, puzzle.shape())).transpose();
         Ok(Some(SolveBatchResponse {
             verdicts: vec![outcome.verdict],
@@ -196,6 +229,7 @@ struct Solved<'a> {
     verdict: Verdict,
     solution: Option<&'a [u8]>,
     other: Option<Bytes>,
+    reason: Reason,
 }
 
 impl Solved<'_> {
@@ -218,7 +252,10 @@ impl Solved<'_> {
                 let count = self.differing_cells().len();
                 format!("more than one solution; two differ in {count} cells{}", hint()).into()
             }
-            NoSolution => (words::no_solution(self.puzzle) + &hint()).into(),
+            NoSolution => {
+                let Reason { clash, suspects } = &self.reason;
+                (words::why_no_solution(self.puzzle, clash, suspects) + &hint()).into()
+            }
             TimedOut if self.solution.is_some() => {
                 "solved, but time ran out before uniqueness was proved".into()
             }
@@ -259,7 +296,8 @@ impl Answer for Solved<'_> {
                 ""
             }
             (None, _) => {
-                let cells: Vec<_> = self.conflicts().into_iter().flat_map(|c| c.cells).collect();
+                let repeats = self.conflicts().into_iter().flat_map(|c| c.cells);
+                let cells = Vec::from_iter(repeats.chain(self.reason.clash.iter().copied()));
                 let mark = Mark { cells: &cells, sign: '!', colour: AnsiColor::Red };
                 canvas.grid(self.puzzle, self.puzzle.cells, &[mark]);
                 if cells.is_empty() { "" } else { " [marked !]" }
@@ -277,6 +315,10 @@ impl Answer for Solved<'_> {
             let conflicts = Some(answer.conflicts()).filter(|all| !all.is_empty())?;
             Some(Value::Json(conflicts.into_iter().map(object).collect()))
         });
+    }
+
+    fn for_book(&self) -> Option<book::Solved<'_>> {
+        Some(book::Solved { verdict: Some(self.verdict), solution: self.solution })
     }
 
     fn warning(&self, is_drawn: bool) -> Option<String> {

@@ -4,8 +4,8 @@ use std::{fmt, sync::Arc};
 
 use bytes::Bytes;
 use sudoku_service::grid::text::{Columns, Field, Notation, Origin};
-use sudoku_service::grid::{Conflict, Grid, Shape, WrongSolution};
-use sudoku_service::proto::{self, SolveBatchRequest};
+use sudoku_service::grid::{Conflict, Grid, GridError, Shape, WrongSolution};
+use sudoku_service::proto::{self, SolveBatchRequest, solve_batch_request::Task};
 
 use crate::words;
 
@@ -26,7 +26,7 @@ pub struct Pack {
     pub(super) shape: Shape,
     pub(super) cells: Bytes,
     pub(super) candidates: Arc<Vec<u32>>,
-    /// Laid out as `cells`, with zeros where no right solution is stated. It may end sooner.
+    /// Laid out as `cells`, with zeros where no solution is stated. It may end sooner.
     pub(super) stated: Bytes,
 }
 
@@ -73,8 +73,7 @@ pub struct Puzzle<'a> {
     pub notation: &'a Notation,
     pub cells: &'a [u8],
     pub candidates: Option<&'a [u32]>,
-    /// Only if it is right.
-    #[allow(dead_code, reason = "no command builds on a stated solution yet")]
+    /// It may be wrong; see [`Entry::stated`].
     pub stated_solution: Option<&'a [u8]>,
 }
 
@@ -137,6 +136,10 @@ impl Pack {
             box_shape: Some(self.shape.into()),
             puzzles: self.cells.slice(start..),
             candidates: self.candidates.get(start..).unwrap_or_default().to_vec(),
+            stated_solutions: match task.task {
+                Some(Task::Repair(_)) => self.stated.slice(start.min(self.stated.len())..),
+                _ => Bytes::new(),
+            },
             ..task.clone()
         }
     }
@@ -169,7 +172,6 @@ impl Source {
 }
 
 impl<'a> Entry<'a> {
-    #[allow(dead_code, reason = "no command makes puzzles yet")]
     pub fn made(puzzle: Puzzle<'a>) -> Self {
         Self { source: None, line: 0, puzzle: Ok(puzzle), stated: None, fields: None }
     }
@@ -186,7 +188,6 @@ impl<'a> Entry<'a> {
 
 impl<'a> Puzzle<'a> {
     /// Other cells in a notation, such as a puzzle that the service made.
-    #[allow(dead_code, reason = "no command makes puzzles yet")]
     pub fn plain(notation: &'a Notation, cells: &'a [u8]) -> Self {
         Self { notation, cells, candidates: None, stated_solution: None }
     }
@@ -200,10 +201,16 @@ impl<'a> Puzzle<'a> {
         proto::Grid { candidates, ..proto::Grid::of_cells(self.shape(), self.cells) }
     }
 
+    pub fn to_grid(self) -> Result<Grid, GridError> {
+        let grid = Grid::new(self.shape(), self.cells.to_vec())?;
+        match self.candidates {
+            Some(masks) => grid.with_candidates(masks.to_vec()),
+            None => Ok(grid),
+        }
+    }
+
     pub fn conflicts(self) -> Vec<Conflict> {
-        Grid::new(self.shape(), self.cells.to_vec())
-            .map(|grid| grid.conflicts())
-            .unwrap_or_default()
+        self.to_grid().map(|grid| grid.conflicts()).unwrap_or_default()
     }
 
     /// Appends a solution, or other `cells`, as one line in this puzzle's symbols.
@@ -233,7 +240,6 @@ impl<'a> OwnFields<'a> {
     }
 
     /// The record's id, unless it has none or an empty one.
-    #[allow(dead_code, reason = "no command names ids yet")]
     pub fn id(self) -> Option<Field<'a>> {
         self.values().nth(self.columns.id?).filter(|id| !id.text().is_empty())
     }

@@ -88,7 +88,7 @@ impl<'a> Packer<'a> {
     }
 
     /// Adds `puzzle` to a pack, and gives the pack's index.
-    fn pack(&mut self, puzzle: text::Puzzle, is_stated_rightly: bool) -> usize {
+    fn pack(&mut self, puzzle: text::Puzzle) -> usize {
         let (shape, has_candidates) = (puzzle.notation().shape, puzzle.candidates().is_some());
         let may_get_ahead = self.packing == Packing::SmallOnesTogether
             && shape.size() <= LARGEST_SMALL
@@ -106,7 +106,9 @@ impl<'a> Packer<'a> {
             self.packs.len() - 1
         });
         let pack = &mut self.packs[index];
-        if let Some(solution) = puzzle.stated_solution().filter(|_| is_stated_rightly) {
+        if let Some(solution) =
+            puzzle.stated_solution().filter(|cells| cells.len() == shape.cell_count())
+        {
             pack.stated.resize(pack.cells.len(), 0);
             pack.stated.extend_from_slice(solution);
         }
@@ -202,7 +204,7 @@ impl Sink for Packer<'_> {
         match puzzle {
             Ok(puzzle) => {
                 let stated = puzzle.verify_stated_solution().map(|right| right.map_err(Box::new));
-                let pack = self.pack(puzzle, matches!(stated, Some(Ok(()))));
+                let pack = self.pack(puzzle);
                 if !self.continues_run(columns, puzzle.notation(), pack) {
                     self.start_run(columns, Ok((puzzle.notation().clone(), pack)));
                 }

@@ -1,5 +1,6 @@
 //! Printing. A command says how its [`Answer`] looks, and a [`Report`] does the rest.
 
+pub mod book;
 mod csv;
 mod destination;
 mod draw;
@@ -34,6 +35,11 @@ pub trait Answer: Sized {
     /// What JSON and CSV add to the fields that all commands have.
     fn fields(fields: &mut Fields<Self>);
 
+    /// `--format pdf`, which a command refuses by default.
+    fn for_book(&self) -> Option<book::Solved<'_>> {
+        None
+    }
+
     /// What to say on standard error. `is_drawn` means that the output has the grid's caption.
     fn warning(&self, _is_drawn: bool) -> Option<String> {
         None
@@ -49,7 +55,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    const INVALID: Self = Self { word: "invalid", exit: Exit::BadInput };
+    pub const INVALID: Self = Self { word: "invalid", exit: Exit::BadInput };
 
     /// For a command that needs exactly one solution.
     pub fn of(verdict: Verdict) -> Self {

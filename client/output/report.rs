@@ -3,9 +3,9 @@
 use std::{fmt::Write, path::PathBuf, time::Instant};
 
 use super::destination::Destination;
-use super::{Answer, Canvas, Outcome, Painter, csv, json, tally::Tally};
+use super::{Answer, Canvas, Outcome, Painter, book::Book, csv, json, tally::Tally};
 use crate::flags::{Format, OutputFlags};
-use crate::{exit::Exit, input::Entry, runtime, terminal};
+use crate::{exit::BadUsage, exit::Exit, input::Entry, runtime, terminal};
 
 /// The rest are counted in the summary, and each is still in the output.
 const WARNINGS_SHOWN: u64 = 20;
@@ -18,6 +18,7 @@ pub struct Report {
     is_format_chosen: bool,
     painter: Painter,
     table: csv::Table,
+    book: Book,
     destination: Destination,
     out: Vec<u8>,
     has_rows: bool,
@@ -31,7 +32,11 @@ impl Report {
     /// `inputs` are all the files that the command reads, which the output must not replace.
     pub fn open(flags: &OutputFlags, inputs: &[PathBuf]) -> anyhow::Result<Self> {
         let destination = Destination::open(flags.output.as_deref(), inputs)?;
+        let has_file = flags.output.is_some() && !destination.is_terminal();
+        let refusal = || BadUsage("--format pdf needs --output FILE".into());
+        anyhow::ensure!(has_file || flags.format() != Some(Format::Pdf), refusal());
         Ok(Self {
+            book: Book::new(flags.paper),
             format: flags.format().unwrap_or(Format::Line),
             is_format_chosen: flags.format().is_some(),
             painter: Painter::new(destination.has_colour()),
@@ -136,6 +141,13 @@ impl Report {
             }
             Format::Json => json::write_row(entry, word, answer, out),
             Format::Csv => self.table.write_row(entry, word, answer, out),
+            Format::Pdf => {
+                if let Some((answer, puzzle)) = answer.zip(entry.puzzle.ok()) {
+                    let refusal =
+                        || BadUsage("--format pdf is for generate, convert and solve".into());
+                    self.book.add(puzzle, answer.for_book().ok_or_else(refusal)?);
+                }
+            }
         }
         self.has_rows |= out.len() > start;
         if out.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
@@ -163,6 +175,7 @@ impl Report {
     }
 
     pub fn finish(mut self) -> anyhow::Result<Exit> {
+        self.out.extend(self.book.to_pdf().unwrap_or_default());
         self.flush()?;
         // A mistyped name of an input should not cost the answers of an earlier run.
         if !self.tally.is_all_invalid() {

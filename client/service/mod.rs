@@ -113,7 +113,6 @@ where
     }
 
     /// Notes that answers have come, and gives the request to change so that a retry skips them.
-    #[allow(dead_code, reason = "no command resumes a stream yet")]
     pub fn advance(&mut self) -> &mut Request {
         self.retry.reset(self.connection);
         &mut self.request
@@ -137,4 +136,10 @@ pub fn misfit() -> anyhow::Error {
 pub fn cells_of(grid: &proto::Grid, shape: Shape) -> anyhow::Result<Vec<u8>> {
     let cells = grid.cells.iter().map(|&value| value.try_into().unwrap_or(u8::MAX)).collect();
     Ok(Grid::new(shape, cells).map_err(|_| misfit())?.cells().to_vec())
+}
+
+/// A list of cells in a response, checked against the `shape` that was asked for.
+pub fn cell_indexes(cells: &[u32], shape: Shape) -> anyhow::Result<Vec<usize>> {
+    let index = |&cell: &u32| Some(cell as usize).filter(|&cell| cell < shape.cell_count());
+    cells.iter().map(index).collect::<Option<_>>().ok_or_else(misfit)
 }

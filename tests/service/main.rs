@@ -25,11 +25,13 @@ mod counting;
 mod languages;
 mod lifecycle;
 mod logic;
+mod making;
 mod memory;
 mod output;
 mod overload;
 mod program;
 mod proxy;
+mod publishing;
 mod retries;
 mod rpcs;
 #[cfg(target_os = "linux")]
