@@ -52,6 +52,7 @@ impl Answer for Unsolved<'_> {
     fn fields(_: &mut Fields<Self>) {}
 
     fn for_book(&self) -> Option<book::Solved<'_>> {
-        Some(book::Solved::default())
+        let is_right = |stated: &&[u8]| self.0.to_grid().is_ok_and(|it| it.verify(stated).is_ok());
+        Some(book::Solved { verdict: None, solution: self.0.stated_solution.filter(is_right) })
     }
 }

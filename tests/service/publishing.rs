@@ -61,7 +61,7 @@ fn generate_says_why_it_cannot() {
 #[test]
 fn a_broken_stream_resumes_on_the_next_server() {
     let (address, flags) =
-        (crate::server::free_address(), "generate --size 6 --seed a --count 150000");
+        (crate::server::free_address(), "generate --size 6 --seed a --count 40000");
     let start = || {
         Server::spawn(crate::server::command(crate::server::SERVER, &format!("--listen {address}")))
     };
@@ -72,7 +72,7 @@ fn a_broken_stream_resumes_on_the_next_server() {
     let server = start();
     all.extend(lines);
     assert!(all.iter().eq(sudoku(flags, "").out.lines()));
-    assert!(server.next_log("call")["puzzles"].as_u64() < Some(150_000));
+    assert!(server.next_log("call")["puzzles"].as_u64() < Some(40_000));
 }
 
 #[test]

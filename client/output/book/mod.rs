@@ -25,7 +25,6 @@ pub struct Book {
 }
 
 /// What a command knows about a puzzle.
-#[derive(Default)]
 pub struct Solved<'a> {
     pub verdict: Option<Verdict>,
     pub solution: Option<&'a [u8]>,
