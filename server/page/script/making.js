@@ -27,7 +27,7 @@ export function generate() {
         return { message: `${outOfTime(parseFloat(outcome.elapsed))}, before the ${kind} was ready.`, tone: "warning" };
       change(withGivens(emptySheet(boxShape), made.puzzle.cells), {}, { mode: "entries", selected: undefined });
     } catch (failure) {
-      if (failure.error?.status !== "INVALID_ARGUMENT") throw failure;
+      if (failure.error?.field !== "difficulty") throw failure;
       return {
         message: `No ${kind} was found: there are none, or very few. Choose a larger size, or an easier puzzle.`,
         tone: "warning",
