@@ -15,7 +15,6 @@ const SMALL_SOLUTION: &str = "4321123434122143";
 const OURS: &str = "verdict,solution,other_solution,conflicts,stated,error";
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn a_table_comes_back_with_our_columns_after_its_own() {
     let table =
         format!("id;title;puzzle\n#1;\"Easy, \"\"very\"\"\";{SMALL}\n2;;TBD\n3;x;{SMALL};more\n");
@@ -40,7 +39,6 @@ fn puzzles_from_no_table_get_their_place() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn json_keeps_the_other_fields_of_a_row_or_a_record() {
     let row = sudoku("solve --format json", &format!("id,puzzle,by\n007,{SMALL},\u{9b}Ann\n"));
     assert_eq!(row.json()[0]["fields"], json!({ "id": "007", "by": "\u{9b}Ann" }));
@@ -51,7 +49,6 @@ fn json_keeps_the_other_fields_of_a_row_or_a_record() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn inputs_with_other_columns_share_one_table_and_lose_nothing() {
     let folder = Folder::new();
     folder.write("a.csv", &format!("id,puzzle\n1,{SMALL}\n"));
@@ -65,7 +62,6 @@ fn inputs_with_other_columns_share_one_table_and_lose_nothing() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn no_text_becomes_a_formula() {
     let record = json!({ "=a": "=1+1", "b": " @SUM(A1)", "c": "-x", "d": -5, "puzzle": SMALL });
     let folder = Folder::new();
@@ -78,7 +74,6 @@ fn no_text_becomes_a_formula() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn a_wrong_stated_solution_is_reported_in_every_format() {
     let (open, wrong) = (".".repeat(16), "1234341221434321");
     let table = format!(
@@ -103,7 +98,6 @@ fn a_wrong_stated_solution_is_reported_in_every_format() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn pencilmarks_reach_the_solver_alone_and_among_other_puzzles() {
     let marks = pencilmarks();
     let answer = format!("{EASY_SOLUTION}\tunique\n");
@@ -114,7 +108,6 @@ fn pencilmarks_reach_the_solver_alone_and_among_other_puzzles() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn whatever_convert_writes_is_read_back() {
     let random = &mut fastrand::Rng::with_seed(1);
     let large = thinned(&full_grid("4x4".parse().unwrap(), random), 0.5, random);

@@ -172,7 +172,6 @@ async fn a_request_that_breaks_midway_goes_on_from_there() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs the reader's fields and pencilmarks"]
 async fn an_older_server_may_be_slow_but_may_not_ignore_pencilmarks() {
     let server = Server::start("");
     let upstream = server.client();

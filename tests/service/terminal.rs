@@ -56,7 +56,6 @@ fn the_client_says_that_it_waits_for_typing() {
 }
 
 #[test]
-#[ignore = "needs the reader's fields and pencilmarks"]
 fn a_terminal_gets_colours_but_no_control_character_of_a_table() {
     let folder = Folder::new();
     folder.write("in", &format!("title,puzzle\n\x1b[2J,{EASY}\n"));
