@@ -9,23 +9,12 @@ use super::clauses::Arena;
 use super::literal::{Candidate, Level, Literal};
 use super::table::{ByCandidate, ByGroup, List};
 use super::trail::{Cause, Reason, Trail};
-use super::tuning::MINIMIZE_DEPTH;
 use crate::solver::bits::ones;
-
-#[derive(Clone, Copy, PartialEq, Eq, Zeroable)]
-#[repr(u8)]
-enum Mark {
-    None = 0,
-    /// In the clause, or implied by its literals.
-    Covered,
-    /// Known not to be implied.
-    Needed,
-}
 
 /// Invariant: no candidate is marked between conflicts.
 #[derive(Zeroable)]
 pub struct Analysis {
-    marks: ByCandidate<Mark>,
+    marks: ByCandidate<bool>,
     marked: List<Candidate>,
     /// The literals below the current level that the conflict rests on, before and after
     /// [`Self::prefer_placements`].
@@ -35,32 +24,30 @@ pub struct Analysis {
     involved: List<Candidate>,
     /// Groups whose placement is in the clause hold the current stamp.
     group_stamps: ByGroup<u64>,
-    /// Levels that occur in the clause hold the current stamp.
-    level_stamps: List<u64>,
     stamp: u64,
 }
 
-/// Whether `test` holds for each false literal of `reason`, but that of the `implied` candidate.
+/// Visits each false literal of `reason`, but that of the `implied` candidate.
 #[inline(always)]
-fn all_false_literals(
+fn each_false_literal(
     reason: Reason,
     implied: Option<Candidate>,
     trail: &Trail,
     arena: &Arena,
-    mut test: impl FnMut(Literal) -> bool,
-) -> bool {
+    mut visit: impl FnMut(Literal),
+) {
     let problem = &trail.problem;
     let (group, lost) = match reason {
-        Reason::None => return false,
+        Reason::None => return,
         Reason::Clause(clause) => {
             return arena.literals(clause)[usize::from(implied.is_some())..]
                 .iter()
-                .all(|&l| test(l));
+                .for_each(|&literal| visit(literal));
         }
         Reason::Group(group) => (group, !implied.map_or(0, |last| problem.bit_in(group, last))),
         Reason::Lock(group, lost) => (group, lost),
     };
-    ones(problem.masks[group] & lost).all(|bit| test(problem.member(group, bit).placed()))
+    ones(problem.masks[group] & lost).for_each(|bit| visit(problem.member(group, bit).placed()));
 }
 
 impl Analysis {
@@ -81,8 +68,8 @@ impl Analysis {
         self.prefer_placements(asserted, trail);
         clause.clear();
         clause.push(asserted);
-        self.minimize(trail, arena, clause);
-        self.clear_marks();
+        clause.extend_from_slice(&self.preferred);
+        self.preferred.iter().for_each(|literal| self.involved.push(literal.candidate()));
 
         trail.sort_newest_first(&mut clause[1..]);
         clause.chunk_by(|&a, &b| trail.level_of(a) == trail.level_of(b)).count() as Level
@@ -99,19 +86,18 @@ impl Analysis {
     ) -> Vec<Literal> {
         let blame = |analysis: &mut Self, literal: Literal| {
             let Cause { step, level } = trail.causes[literal.candidate()];
-            if level > 0 && analysis.marks[step] == Mark::None {
-                analysis.mark(step, Mark::Covered);
+            if level > 0 && !analysis.marks[step] {
+                analysis.mark(step);
             }
-            true
         };
-        all_false_literals(conflict, None, trail, arena, |literal| blame(self, literal));
-        denied.map(|literal| blame(self, literal));
+        each_false_literal(conflict, None, trail, arena, |literal| blame(self, literal));
+        denied.into_iter().for_each(|literal| blame(self, literal));
         let mut assumptions = Vec::from_iter(denied);
         for &step in trail.steps.iter().rev() {
             let (candidate, reason) = (step.candidate(), trail.reasons[step.candidate()]);
-            if self.marks[candidate] == Mark::Covered {
+            if self.marks[candidate] {
                 assumptions.extend((reason == Reason::None).then_some(step));
-                all_false_literals(reason, Some(candidate), trail, arena, |l| blame(self, l));
+                each_false_literal(reason, Some(candidate), trail, arena, |l| blame(self, l));
             }
         }
         self.clear_marks();
@@ -135,20 +121,18 @@ impl Analysis {
             if let Reason::Clause(clause) = reason {
                 arena.note_use(clause);
             }
-            all_false_literals(reason, implied, trail, arena, |literal| {
+            each_false_literal(reason, implied, trail, arena, |literal| {
                 let candidate = literal.candidate();
                 let Cause { step, level } = trail.causes[candidate];
                 let is_current = level == current;
                 let blamed = std::hint::select_unpredictable(is_current, step, candidate);
-                let is_new =
-                    std::mem::replace(&mut self.marks[blamed], Mark::Covered) == Mark::None;
+                let is_new = !std::mem::replace(&mut self.marks[blamed], true);
                 self.marked.push_if(is_new, blamed);
                 self.earlier.push_if(is_new & !is_current & (level > 0), literal);
                 self.involved.push_if(blamed != candidate, candidate);
                 unresolved += usize::from(is_new & is_current);
-                true
             });
-            let newest = newest_first.find(|step| self.marks[step.candidate()] == Mark::Covered);
+            let newest = newest_first.find(|step| self.marks[step.candidate()]);
             let newest = *newest.expect("a conflict involves the current level");
             self.involved.push(newest.candidate());
             unresolved -= 1;
@@ -172,12 +156,11 @@ impl Analysis {
         while let Some(&literal) = self.earlier.get(next) {
             next += 1;
             let Some(reason) = lock(literal) else { continue };
-            all_false_literals(reason, None, trail, arena, |behind| {
-                if self.marks[behind.candidate()] == Mark::None && trail.level_of(behind) > 0 {
-                    self.mark(behind.candidate(), Mark::Covered);
+            each_false_literal(reason, None, trail, arena, |behind| {
+                if !self.marks[behind.candidate()] && trail.level_of(behind) > 0 {
+                    self.mark(behind.candidate());
                     self.earlier.push(behind);
                 }
-                true
             });
         }
         self.earlier.retain(|literal| lock(literal).is_none());
@@ -216,53 +199,15 @@ impl Analysis {
         }
     }
 
-    /// Adds to `clause` the literals that do not follow from the others.
     #[inline(always)]
-    fn minimize(&mut self, trail: &Trail, arena: &Arena, clause: &mut Vec<Literal>) {
-        for index in 0..self.preferred.len() {
-            let literal = self.preferred[index];
-            self.mark(literal.candidate(), Mark::Covered);
-            self.involved.push(literal.candidate());
-            self.level_stamps[usize::from(trail.level_of(literal))] = self.stamp;
-        }
-        for index in 0..self.preferred.len() {
-            let literal = self.preferred[index];
-            if !self.is_implied(literal.candidate(), MINIMIZE_DEPTH, trail, arena) {
-                clause.push(literal);
-            }
-        }
-    }
-
-    /// Whether the reason for a step follows from the clause.
-    fn is_implied(&mut self, step: Candidate, depth: u32, trail: &Trail, arena: &Arena) -> bool {
-        all_false_literals(trail.reasons[step], Some(step), trail, arena, |literal| {
-            let Cause { step, level } = trail.causes[literal.candidate()];
-            match self.marks[step] {
-                Mark::Covered => true,
-                Mark::Needed => false,
-                Mark::None if level == 0 => true,
-                // A level's guess is behind everything on it, so some literal there must cover it.
-                Mark::None if depth == 0 || self.level_stamps[usize::from(level)] != self.stamp => {
-                    false
-                }
-                Mark::None => {
-                    let implied = self.is_implied(step, depth - 1, trail, arena);
-                    self.mark(step, if implied { Mark::Covered } else { Mark::Needed });
-                    implied
-                }
-            }
-        })
-    }
-
-    #[inline(always)]
-    fn mark(&mut self, candidate: Candidate, mark: Mark) {
-        self.marks[candidate] = mark;
+    fn mark(&mut self, candidate: Candidate) {
+        self.marks[candidate] = true;
         self.marked.push(candidate);
     }
 
     #[inline(always)]
     fn clear_marks(&mut self) {
-        self.marked.iter().for_each(|&candidate| self.marks[candidate] = Mark::None);
+        self.marked.iter().for_each(|&candidate| self.marks[candidate] = false);
         self.marked.truncate(0);
     }
 }

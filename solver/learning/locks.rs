@@ -8,6 +8,7 @@ use fearless_simd::{Simd, prelude::*, u32x16};
 use super::literal::Group;
 use super::problem::{BOX, COLUMN, Problem, ROW};
 use super::trail::{Reason, Trail};
+use super::tuning::LITERALS_BETWEEN_LOCKS;
 use crate::{grid::Shape, solver::bits::ones};
 
 /// A segment as its line or its box sees it.
@@ -25,10 +26,13 @@ pub struct Locks {
     segments: Vec<[Side; 2]>,
     /// Segments, each with the values that only one side confines to it.
     found: Vec<(usize, u32)>,
+    /// The length of the trail after the last scan.
+    scanned: usize,
 }
 
 impl Locks {
     pub fn reset(&mut self, shape: Shape, problem: &Problem) {
+        self.scanned = 0;
         if self.shape.replace(shape) == Some(shape) {
             return;
         }
@@ -51,9 +55,14 @@ impl Locks {
         self.found.resize(self.segments.len(), (0, 0));
     }
 
-    /// Removes what the locks rule out, and says whether there was any such candidate.
+    /// Removes what the locks rule out, and says whether there was any such candidate. It may
+    /// not look, if little has changed.
     #[inline(always)]
     pub fn apply<S: Simd>(&mut self, simd: S, trail: &mut Trail) -> bool {
+        if trail.level() > 0 && trail.literals.len().abs_diff(self.scanned) < LITERALS_BETWEEN_LOCKS
+        {
+            return false;
+        }
         let (size, mut count) = (trail.problem.size, 0);
         for (index, &[line, block]) in self.segments.iter().enumerate() {
             let mut values = line.confined(simd, 0, trail) ^ block.confined(simd, 0, trail);
@@ -80,7 +89,8 @@ impl Locks {
                 }
             }
         }
-        trail.literals.len() > before
+        self.scanned = trail.literals.len();
+        self.scanned > before
     }
 }
 

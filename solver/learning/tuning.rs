@@ -8,8 +8,9 @@ use super::literal::Level;
 pub const USUAL_GLUE: f32 = 10.0;
 /// A proof's first guesses, up to this many, go by activity over the whole search.
 pub const LASTING_LEVELS: Level = 5;
-/// Following reasons further back than this finds too few redundant literals to pay.
-pub const MINIMIZE_DEPTH: u32 = 2;
+/// Locks are looked for again once the trail is this many literals longer or shorter. Fewer rarely
+/// make a new one.
+pub const LITERALS_BETWEEN_LOCKS: usize = 16;
 /// The first guesses have so many consequences that copying every mask beats undoing each.
 pub const COPIED_LEVELS: usize = 24;
 /// A shortage that went unseen for this many levels calls for another look at the next conflict.
@@ -72,8 +73,8 @@ impl Default for Tuning {
             uniqueness_sweeps: 0.02,
             fewest_sweeps: 200.0,
             mending_conflicts: 8,
-            first_clause_limit: 5000,
-            clause_limit_step: 1000,
+            first_clause_limit: 2500,
+            clause_limit_step: 700,
             last_clause_limit: 30_000,
             first_audit_gap: 32,
             widest_audit_gap: 256,
