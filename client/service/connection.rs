@@ -85,7 +85,7 @@ pub async fn open(flags: &ConnectionFlags) -> anyhow::Result<(Vec<Connection>, u
         Some(Err(status)) if status.source().is_some() => {
             match remote.endpoint.uri().scheme_str() {
                 Some("https") => tls::explain(&status, flags),
-                _ => root_cause(&status),
+                _ => tls::explain_without(&status),
             }
         }
         Some(_) => {

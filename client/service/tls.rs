@@ -85,3 +85,13 @@ pub fn explain(status: &Status, flags: &ConnectionFlags) -> String {
     };
     format!("{remedy}; {RECIPE}")
 }
+
+/// The same for a connection without TLS, which takes a TLS alert for an oversized HTTP/2 frame.
+pub fn explain_without(status: &Status) -> String {
+    match root_cause(status) {
+        cause if cause.contains("frame with invalid size") => {
+            "it does not speak plain HTTP/2; if it serves TLS, use an https:// address".into()
+        }
+        cause => cause,
+    }
+}
