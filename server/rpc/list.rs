@@ -125,7 +125,7 @@ impl Courier<'_, '_> {
             true => self.sink.send_packed(self.worker, event.into()),
             false => self.sink.send(self.worker, event.into()),
         };
-        self.time_limit += self.worker.paused() - paused;
+        self.time_limit = self.time_limit.saturating_add(self.worker.paused() - paused);
         self.tally.note(self.found);
         flow
     }

@@ -15,10 +15,8 @@ use crate::solver::twins::split_twins;
 use crate::solver::walk::{Pile, Visitor, Walker, narrow};
 use crate::solver::{Helper, Observer, Snapshot, Solver, Stats};
 
-/// How often a thread looks at the pool while it works.
+/// How often a thread looks at the pool, and offers work. Starting a helper takes less.
 const GLANCE: Duration = Duration::from_micros(250);
-/// Starting a helper costs a fraction of this.
-const BETWEEN_OFFERS: Duration = Duration::from_millis(1);
 /// In company, a walk is handed in this often, so that little is lost if its thread is paused.
 const STINT: Duration = Duration::from_millis(20);
 /// In company, the bytes that a walk's pile may take. Each handing in leaves more in it.
@@ -49,7 +47,6 @@ struct Member<'a> {
     visited: u64,
     taken_at: Instant,
     next_glance: Instant,
-    next_offer: Instant,
     /// This thread's work when it last told the pool, and the work of all then.
     own_work: Stats,
     all_work: Stats,
@@ -89,8 +86,7 @@ impl Crew {
             weight: 0,
             visited: 0,
             taken_at: now,
-            next_glance: now,
-            next_offer: now + BETWEEN_OFFERS,
+            next_glance: now + GLANCE,
             own_work: Stats::default(),
             all_work: Stats::default(),
             has_company: false,
@@ -231,10 +227,9 @@ impl Observer for Member<'_> {
         if now >= self.next_glance {
             self.next_glance = now + GLANCE;
             is_wanted = self.glance(snapshot.stats).takers > 0;
-        }
-        if now >= self.next_offer && self.number == 0 {
-            self.next_offer = now + BETWEEN_OFFERS;
-            self.observer.offer_work(&|| helper(self.crew.clone()));
+            if self.number == 0 && is_wanted && !self.has_left {
+                self.observer.offer_work(&|| helper(self.crew.clone()));
+            }
         }
         let whole = Snapshot { stats: self.all_work, ..*snapshot };
         self.has_left = self.has_left || self.observer.observe(&whole).is_break();

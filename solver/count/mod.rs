@@ -157,7 +157,7 @@ impl Job<'_> {
         let level = self.solver.level;
         let plan = Plan::new(level, root);
         let walk = Duration::from_nanos((plan.cost() / CYCLES_PER_WALKED_NANOSECOND) as u64);
-        if walk >= SHORTEST_WALK {
+        if walk >= SHORTEST_WALK && self.puzzle.candidates().is_some() {
             let allowance = Allowance::new(Some(walk), &self.watch);
             let pile = Work::Walk(Pile::new(root.to_vec()));
             self.attempt(root, pile, &mut |observer| allowance.is_spent(observer))?;

@@ -349,6 +349,14 @@ fn a_long_list_gets_past_the_short_ones_that_wait_behind_it() {
 }
 
 #[test]
+fn a_list_with_no_time_limit_waits_for_its_reader() {
+    let (_process, mut lines) = converse(&format!("solve --all --limit 100000 {:.<81}", ""));
+    lines.next().unwrap();
+    std::thread::sleep(Duration::from_millis(500));
+    assert_eq!(lines.count(), 99_999);
+}
+
+#[test]
 fn a_list_that_breaks_is_not_started_again() {
     let server = Server::start("--idle-timeout 200ms");
     let arguments = format!("solve --all --limit 1000000 --server {} {:.<81}", server.url(), "");
