@@ -63,7 +63,8 @@ impl Rating {
         Difficulty::ALL.into_iter().find(holds).unwrap_or(Difficulty::Expert)
     }
 
-    /// Whether the scale has a step of this rating. It has gaps up to 6.5.
+    /// Whether the scale has a step of this rating. It has gaps up to 6.5, and dynamic chains all but
+    /// never pass 9.9.
     pub fn is_on_scale(self) -> bool {
         matches!(self.0, 10 | 12 | 15 | 17 | 19 | 20 | 23 | 25 | 45..=54 | 56..=62 | 65..=99)
             || matches!(self.0, 26..=44) && self.0.is_multiple_of(2)
