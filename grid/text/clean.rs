@@ -67,7 +67,11 @@ fn in_ascii(text: &str, options: &Options) -> String {
 pub fn unwrapped(line: &str) -> &str {
     let text =
         line.trim_start_matches('>').trim_start_matches("[code]").trim_end_matches("[/code]");
-    let text = text.trim_end().strip_suffix("; ...").unwrap_or(text);
+    let text = text
+        .trim_end()
+        .strip_suffix(" ...")
+        .filter(|code| code.ends_with([';', '[']))
+        .unwrap_or(text);
     let is_row_name = |name: &str| {
         name.trim_matches(|c: char| c == ' ' || c.is_ascii_digit()).eq_ignore_ascii_case("row")
     };

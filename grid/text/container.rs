@@ -8,7 +8,8 @@ use flate2::read::MultiGzDecoder;
 use super::decode::{Found, Output};
 use super::gather::Gatherer;
 use super::input::{Halt, Input};
-use super::table::{Opening, Table};
+use super::opening::Opening;
+use super::table::Table;
 use super::{Fault, GZIP_LIMIT, json};
 
 const MAGIC_LENGTH: u64 = 4;

@@ -7,8 +7,8 @@ use super::{NARROWEST_ROW, Options, Symbols, WIDEST_ROW};
 pub const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
 /// The most characters in a value that is a number.
 const NUMBER_WIDTH: usize = 2;
-/// The most empty columns beside a sheet's widest grid.
-const SPARE_COLUMNS: usize = 2;
+/// The most labels or empty columns beside the widest grid.
+pub const SPARE_COLUMNS: usize = 2;
 
 /// The cells of one line, or of one field in it.
 #[derive(Clone, Debug, Default)]
@@ -89,10 +89,9 @@ impl Cells {
         Self::literal(text, options).unwrap_or_else(|| Self::bare(text, options))
     }
 
-    /// Whether these are no more than the widest row, but for spare separators.
+    /// Whether these are no more than the widest row, with its label or margins.
     pub fn fits_a_row(&self) -> bool {
-        let spare = (self.empty_ends[0] + self.empty_ends[1]).min(SPARE_COLUMNS);
-        self.marks.len() <= WIDEST_ROW + spare
+        self.marks.len() <= WIDEST_ROW + if self.is_separated { SPARE_COLUMNS } else { 0 }
     }
 
     fn bare(text: &str, options: &Options) -> Self {
@@ -211,6 +210,12 @@ pub fn whole_cell(word: &str) -> Option<Mark> {
         (Some(only), None) => return Some(Mark::of(only)),
         _ if matches!(word, "" | "-1" | "null" | "None" | "nan" | "NaN") => {
             return Some(Mark::Blank);
+        }
+        // As numpy or a spreadsheet saves a number.
+        _ if word.contains("e+0") || word.contains("E+0") => {
+            let number =
+                word.parse::<f64>().ok().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+            return number.map(|number| Mark::Number(number as u32));
         }
         _ => {}
     }

@@ -4,7 +4,7 @@ use super::cut::Cells;
 use super::input::Halt;
 use super::mark::{Mark, PLACES, count};
 use super::{Fault, Fields, LARGEST_DIGIT, NARROWEST_ROW, Notation, Options, Puzzle, Record, Sink};
-use super::{Symbols, WIDEST_ROW, plain};
+use super::{Symbols, WIDEST_ROW};
 use crate::grid::{SIZES, Shape, ShapeError};
 
 /// Among blanks, fewer lists of candidates than this are slips of the finger.
@@ -124,8 +124,8 @@ pub struct Output<'a> {
     /// The records so far.
     pub count: u64,
     sink: &'a mut dyn Sink,
-    /// The notation of [`plain`] grids and lines, unless the options rule them out.
-    plain: Option<[Notation; 2]>,
+    /// The notation of the last [`plain`](super::plain) puzzle.
+    plain: Option<Notation>,
     /// The size of the last puzzle, which a line that was cut short was likely to have.
     last_size: Option<usize>,
     cells: Vec<u8>,
@@ -133,17 +133,12 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new(options: &'a Options, sink: &'a mut dyn Sink) -> Self {
-        let (shape, shape_assumed) =
-            (options.shape.unwrap_or(Shape::CLASSIC), options.shape.is_none());
-        let notation =
-            |is_one_line| Notation { shape, shape_assumed, symbols: Symbols::Decimal, is_one_line };
-        let is_plain = shape.size() == plain::SIZE && options.symbols.is_none();
         Self {
             options,
             wants_fields: sink.wants_fields(),
             count: 0,
             sink,
-            plain: is_plain.then(|| [false, true].map(notation)),
+            plain: None,
             last_size: None,
             cells: Vec::new(),
         }
@@ -153,24 +148,35 @@ impl<'a> Output<'a> {
         self.sink.caught_up().continue_value().ok_or(Halt::Stopped)
     }
 
-    /// Passes on a 9x9 puzzle that is already decoded, and says whether the options allowed that.
+    /// Passes on a whole puzzle in the usual symbols, and says whether the options allowed that.
     #[inline]
     pub fn plain(
         &mut self,
         line: u64,
-        cells: &plain::Values,
+        cells: &[u8],
         is_one_line: bool,
-        solution: Option<&plain::Values>,
+        stated_solution: Option<&[u8]>,
         fields: Option<&Fields>,
     ) -> bool {
-        let Some(notations) = &self.plain else { return false };
-        let (notation, stated_solution) =
-            (&notations[usize::from(is_one_line)], solution.map(|cells| &cells[..]));
+        let is_same = |last: &Notation| {
+            last.shape.cell_count() == cells.len() && last.is_one_line == is_one_line
+        };
+        if !self.plain.as_ref().is_some_and(is_same) {
+            self.plain = self.plain_notation(cells.len().isqrt(), is_one_line);
+        }
+        let Some(notation) = &self.plain else { return false };
         let puzzle = Ok(Puzzle { notation, cells, candidates: None, stated_solution });
         self.count += 1;
-        self.last_size = Some(plain::SIZE);
+        self.last_size = Some(notation.shape.size());
         self.sink.record(Record { line, puzzle, fields });
         true
+    }
+
+    #[cold]
+    fn plain_notation(&self, size: usize, is_one_line: bool) -> Option<Notation> {
+        let (shape, shape_assumed) =
+            self.shape(size, None).ok().filter(|_| self.options.symbols.is_none())?;
+        Some(Notation { shape, shape_assumed, symbols: Symbols::usual(size), is_one_line })
     }
 
     pub fn found(&mut self, Found { line, puzzle, solution }: Found, fields: Option<&Fields>) {
@@ -268,10 +274,13 @@ impl<'a> Output<'a> {
     /// The usual case, in one pass: says whether there was nothing but blanks and values in digits.
     fn read_digits(&mut self, marks: &[Mark], size: usize) -> bool {
         self.cells.clear();
-        self.cells.extend(marks.iter().map(|mark| match *mark {
-            Mark::Blank => 0,
-            Mark::Number(number) => number.min(u8::MAX.into()) as u8,
-            _ => u8::MAX,
+        self.cells.extend(marks.iter().map(|&mark| {
+            let number = if let Mark::Number(number) = mark { number } else { u32::MAX };
+            std::hint::select_unpredictable(
+                matches!(mark, Mark::Blank),
+                0,
+                number.min(u8::MAX.into()) as u8,
+            )
         }));
         usize::from(self.cells.iter().fold(0, |highest, &cell| cell.max(highest))) <= size
     }

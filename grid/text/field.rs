@@ -49,8 +49,7 @@ pub fn puzzles(text: &str, options: &Options) -> Option<Result<Puzzles, Fault>> 
     let fields = || text.split([',', ';', '\t']).map(|field| field.trim_matches(is_punctuation));
     let mut found = among(words.clone(), text, options);
     let has_puzzle = found.as_ref().is_some_and(|found| !found.puzzles[0].is_full());
-    let is_sound = found.as_ref().is_some_and(|found| found.puzzles[0].is_sound(options));
-    if is_link && !is_sound {
+    if is_link && !found.as_ref().is_some_and(|found| found.puzzles[0].is_sound(options)) {
         let is_encoded =
             |word: &str| word.len() >= SHORTEST_ENCODING && word.contains(char::is_alphabetic);
         let longest = text.split([' ', '=', '?']).filter(|part| !part.contains("://"));

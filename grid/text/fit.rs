@@ -3,20 +3,9 @@
 
 use super::cut::Cuts;
 use super::decode::{Found, Written};
-use super::field::LARGEST_SMALL;
 use super::line::{Doubt, Row};
-use super::mark::{Mark, count};
+use super::mark::Mark;
 use super::{Fault, NARROWEST_ROW, Options, USUAL_SIZES, WIDEST_ROW, frame};
-use crate::grid::ShapeError;
-
-/// The most lines of numbers that a file's header has.
-const HEADER_LINES: usize = 3;
-/// No grid has this many lines, with all its borders.
-const TALLEST_GRID: usize = 4 * WIDEST_ROW;
-/// Lines are small puzzles if at most one value in this many is too large for that. When their
-/// number would also make whole grids, it takes the second share.
-const VALUES_PER_MISFIT: usize = 3;
-const VALUES_PER_MISFIT_IN_DOUBT: usize = 20;
 
 /// How to read the lines that could be either an empty row or a border.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,86 +58,8 @@ pub fn usual_width(rows: &[Row]) -> usize {
     widths.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(0, |same| same[0])
 }
 
-/// Whether there are too many rows for one band of a grid.
-pub fn is_tall(rows: &[Row]) -> bool {
-    rows.len() > TALLEST_GRID || {
-        let width = usual_width(rows);
-        let height = rows.iter().filter(|row| row.doubt == Doubt::None || row.width() == width);
-        height.count() >= width.max(NARROWEST_ROW)
-    }
-}
-
-/// Whether these are not the rows of a grid but one-line puzzles, going by their values.
-pub fn is_list(rows: &[Row], options: &Options) -> Result<bool, Fault> {
-    let width = usual_width(rows);
-    let size = width.isqrt();
-    let lines = || rows.iter().filter(|row| !row.is_rule() && !frame::is_title(row, width));
-    if width > WIDEST_ROW && rows.len() <= WIDEST_ROW {
-        return Ok(lines().any(|row| !row.cells.fits_a_row() && row.width() == width));
-    }
-    let is_expected = options.shape.map_or(size != LARGEST_SMALL, |shape| shape.size() == size);
-    if size * size != width || size < NARROWEST_ROW || !is_expected || lines().next().is_none() {
-        return Ok(false);
-    }
-    let total =
-        |test: &dyn Fn(Mark) -> bool| lines().map(|row| count(&row.cells.marks, test)).sum();
-    let values: usize = total(&|mark| !mark.may_be_blank());
-    let misfits: usize = total(&|mark| !mark.fits(size, options) || matches!(mark, Mark::List(_)));
-    let height = rows.iter().filter(|row| row.width() == width || row.doubt == Doubt::None).count();
-    let is_surely_small = VALUES_PER_MISFIT_IN_DOUBT * misfits < values;
-    let is_unguided = options.symbols.is_none() && options.shape.is_none();
-    match height {
-        _ if values == 0 => Ok(height < width),
-        _ if height == width && size == NARROWEST_ROW && is_surely_small && is_unguided => {
-            Err(Fault::AmbiguousSize)
-        }
-        _ if height.is_multiple_of(width) => Ok(is_surely_small),
-        _ => Ok(VALUES_PER_MISFIT * misfits <= values),
-    }
-}
-
-/// Answers every record in a block. `next_width` is that of the grid which follows it, if any.
-pub fn divide(block: &[Row], next_width: Option<usize>, options: &Options, found: &mut Vec<Found>) {
-    let is_labels = block.iter().all(|row| row.doubt != Doubt::None || row.width() < NARROWEST_ROW);
-    let numbers = block.iter().filter(|row| !row.is_rule() && row.width() > 0);
-    let long_numbers =
-        numbers.clone().filter(|row| row.doubt == Doubt::Label && row.width() >= NARROWEST_ROW);
-    let is_like_next = |row: &Row| next_width.is_some_and(|width| !frame::is_title(row, width));
-    let is_header = numbers.clone().count() <= HEADER_LINES && long_numbers.clone().count() <= 1;
-    let width = usual_width(block);
-    let is_empty_grid =
-        block.len() >= width && width >= NARROWEST_ROW && numbers.clone().count() == 0;
-    if is_labels && is_header && !numbers.clone().any(is_like_next) && !is_empty_grid {
-        return;
-    }
-    let rows = without_titles(block, width);
-    match is_list(rows, options) {
-        _ if rows.is_empty() => return found.push(Found::fault(block[0].line, Fault::NotARow)),
-        Err(fault) => return found.push(Found::fault(rows[0].line, fault)),
-        Ok(true) => {
-            let is_line = |row: &&Row| {
-                !row.is_rule()
-                    && (!frame::is_title(row, width)
-                        || row.line > rows[0].line && frame::may_be_cut_off(row))
-            };
-            let lines = block.iter().filter(is_line);
-            return found
-                .extend(lines.map(|row| Found::new(row.line, Ok(row.cells.clone().into()))));
-        }
-        Ok(false) => {}
-    }
-    if let Some(grids) = grids(rows, options) {
-        return found.extend(grids);
-    }
-    match parts(rows, width) {
-        parts if parts.len() > 1 => {
-            parts.into_iter().for_each(|part| divide(part, None, options, found))
-        }
-        _ => explain(block, rows, width, found),
-    }
-}
-
-fn without_titles(rows: &[Row], width: usize) -> &[Row] {
+/// The rows without the titles above and below them.
+pub fn without_titles(rows: &[Row], width: usize) -> &[Row] {
     // A rule can stand above or below a title.
     let is_outer = |row: &&Row| frame::is_title(row, width) || row.doubt == Doubt::Dashes;
     let last_title = |rows: &mut dyn Iterator<Item = &Row>| {
@@ -157,39 +68,6 @@ fn without_titles(rows: &[Row], width: usize) -> &[Row] {
     };
     let rows = &rows[last_title(&mut rows.iter())..];
     &rows[..rows.len() - last_title(&mut rows.iter().rev())]
-}
-
-/// Cuts a block that is not whole grids where one record surely ends and the next begins.
-fn parts(rows: &[Row], width: usize) -> Vec<&[Row]> {
-    let is_title = |row: &Row| frame::is_title(row, width);
-    let height = |rows: &[Row]| {
-        rows.iter().filter(|row| !is_title(row) && (!row.is_rule() || row.width() == width)).count()
-    };
-    if width < NARROWEST_ROW || height(rows) == width {
-        return vec![rows];
-    }
-    let least_gap = rows[1..].iter().map(|row| row.gap).filter(|&gap| gap > 0).min().unwrap_or(0);
-    let parts: Vec<_> = rows
-        .chunk_by(|last, row| row.gap <= least_gap && (!is_title(row) || is_title(last)))
-        .collect();
-    if parts.len() > 1 {
-        return parts;
-    }
-    let runs: Vec<&[Row]> = rows.chunk_by(|_, row| row.gap == 0).collect();
-    let band = runs.iter().map(|run| height(run)).max().unwrap_or(0);
-    let is_mixed = runs.iter().any(|run| usual_width(run) != width && run.len() >= NARROWEST_ROW);
-    let mut bands: Vec<usize> = runs.iter().map(|run| height(run)).collect();
-    bands.sort_unstable();
-    let usual_band = bands[bands.len() / 2].max(1);
-    let per_grid = match width / usual_band {
-        _ if is_mixed || 2 * band > width + 2 && height(rows) > width => 1,
-        // A lost band would shift all the grids after it.
-        count if width.is_multiple_of(usual_band) && runs.len().is_multiple_of(count) => count,
-        _ => runs.len(),
-    };
-    let mut rest = rows;
-    let part = |runs: &[&[Row]]| rest.split_off(..runs.iter().map(|run| run.len()).sum());
-    runs.chunks(per_grid).filter_map(part).collect()
 }
 
 /// The grids of a block, if its rows make whole ones. A grid with a damaged row is a fault.
@@ -252,22 +130,12 @@ fn sizes(
 
 /// The rows that `layout` keeps, if they make whole grids with their borders and gaps in place.
 fn place(rows: &[Row], width: usize, size: usize, layout: Layout) -> Option<Vec<Placed<'_>>> {
-    let is_empty = |row: &&Row| row.doubt == Doubt::Empty;
-    let is_dashed = rows.iter().any(Row::is_rule) && !rows.iter().any(|row| row.has_dots);
-    let rows = match layout {
-        Layout::Margin => {
-            let sheet = rows.iter().filter(|row| row.doubt != Doubt::Dashes);
-            let surplus = sheet.clone().count().checked_sub(size)?;
-            match (
-                sheet.clone().take_while(is_empty).count(),
-                sheet.rev().take_while(is_empty).count(),
-            ) {
-                (0, below) if below >= surplus => &rows[..rows.len() - surplus],
-                (above, 0) if above >= surplus => &rows[surplus..],
-                _ => return None,
-            }
-        }
-        _ => rows,
+    let rows = if layout == Layout::Margin { without_margin(rows, size)? } else { rows };
+    // Where the blanks are dashes too, dashes of nearly a row's width are a damaged empty row.
+    let has_dots = rows.iter().any(|row| row.has_dots);
+    let is_damaged = |row: &Row| {
+        !has_dots
+            && (row.width() + 1 == width || row.width() == width + 1 && row.cells.is_separated)
     };
     let mut placed: Vec<Placed> = Vec::with_capacity(rows.len());
     let [mut after_gap, mut after_border, mut after_rule] = [false; 3];
@@ -275,21 +143,14 @@ fn place(rows: &[Row], width: usize, size: usize, layout: Layout) -> Option<Vec<
         after_gap |= row.gap > 0;
         after_border |= row.after_border;
         let is_between = || placed.len().is_multiple_of(size);
-        let is_border = row.is_rule()
-            && match layout {
-                // Where the blanks are dashes too, this is an empty row with one too few or many.
-                _ if is_dashed
-                    && (row.width() + 1 == width
-                        || row.width() == width + 1 && row.cells.is_separated) =>
-                {
-                    false
-                }
-                _ if row.width() != width => true,
-                Layout::Bands | Layout::Borders => true,
-                Layout::OneBetween => is_between() && !placed.is_empty() && !after_rule,
-                Layout::Between => is_between(),
-                Layout::Rows | Layout::Margin => false,
-            };
+        let is_border = match layout {
+            _ if !row.is_rule() || is_damaged(row) => false,
+            _ if row.width() != width => true,
+            Layout::Bands | Layout::Borders => true,
+            Layout::OneBetween => is_between() && !placed.is_empty() && !after_rule,
+            Layout::Between => is_between(),
+            Layout::Rows | Layout::Margin => false,
+        };
         if is_border {
             after_rule = true;
         } else {
@@ -305,29 +166,37 @@ fn place(rows: &[Row], width: usize, size: usize, layout: Layout) -> Option<Vec<
     if placed.is_empty() || !placed.len().is_multiple_of(size) {
         return None;
     }
+    // Markdown rules off a table's first row, whatever it holds, with several dashes to a cell.
+    let is_markdown = rows.iter().any(|row| row.is_rule() && row.width() >= 2 * width);
+    let is_alone = placed.len() == size;
     let is_in_place = |(index, grid): (usize, &[Placed])| {
         let band = band_height(grid);
-        // Markdown rules off the first row, whatever it holds.
-        let is_markdown = |rest: &[Placed]| {
-            grid[0].row.cells.is_separated
-                && !rest.iter().any(|p| p.after_rule)
-                && rows.iter().any(|row| row.is_rule() && row.width() > width + 1)
-        };
-        let rules_stand =
-            band.is_some() || !grid[1..].iter().any(|p| p.after_rule) || is_markdown(&grid[2..]);
-        let gaps_stand =
-            placed.len() == size || band.is_some() || !grid[1..].iter().any(|p| p.after_gap);
-        rules_stand
-            && gaps_stand
-            && match layout {
-                Layout::Bands => band.is_some_and(|band| band > 1),
-                Layout::OneBetween | Layout::Between => {
-                    placed.len() > size && (index == 0 || grid[0].after_border)
-                }
-                _ => true,
+        let has_rules = grid[1 + usize::from(is_markdown)..].iter().any(|row| row.after_rule);
+        let has_gaps = !is_alone && grid[1..].iter().any(|row| row.after_gap);
+        match layout {
+            _ if band.is_none() && (has_rules || has_gaps) => false,
+            Layout::Bands => band.is_some_and(|band| band > 1),
+            Layout::OneBetween | Layout::Between => {
+                !is_alone && (index == 0 || grid[0].after_border)
             }
+            _ => true,
+        }
     };
     placed.chunks(size).enumerate().all(is_in_place).then_some(placed)
+}
+
+/// One grid of `size` in a sheet, if it is clear which of the empty rows around it are its own.
+fn without_margin(rows: &[Row], size: usize) -> Option<&[Row]> {
+    let is_empty = |row: &&Row| row.doubt == Doubt::Empty;
+    let sheet = rows.iter().filter(|row| row.doubt != Doubt::Dashes);
+    let surplus = sheet.clone().count().checked_sub(size)?;
+    let has_columns = |end: usize| rows.iter().all(|row| row.cells.empty_ends[end] >= surplus);
+    let is_inset = rows.len() == rows[0].width() && has_columns(0) && !has_columns(1);
+    match (sheet.clone().take_while(is_empty).count(), sheet.rev().take_while(is_empty).count()) {
+        (0, below) if below >= surplus => Some(&rows[..rows.len() - surplus]),
+        (above, below) if above >= surplus && (below == 0 || is_inset) => Some(&rows[surplus..]),
+        _ => None,
+    }
 }
 
 /// The rows between one border or blank line and the next, if that is always the same.
@@ -340,7 +209,7 @@ fn band_height(grid: &[Placed]) -> Option<usize> {
 }
 
 /// The row's `size` cells, if it has that many but for spare separators.
-fn cells(row: &Row, size: usize, margin: usize) -> Result<&[Mark], Fault> {
+pub fn cells(row: &Row, size: usize, margin: usize) -> Result<&[Mark], Fault> {
     let marks = row.cells.marks.get(margin..margin + size);
     marks.filter(|_| row.width() - margin - size <= row.cells.empty_ends[1]).ok_or(
         match row.doubt {
@@ -369,40 +238,4 @@ fn grid(placed: &[Placed], margin: usize) -> Found {
     let row_lines = rows().map(|row| row.line).collect();
     let written = Written { marks, is_separated, boxes, row_lines, ..Written::default() };
     Found::new(placed[0].row.line, Ok(written))
-}
-
-/// Says why `rows`, which are `block` without its titles, are not whole grids.
-fn explain(block: &[Row], rows: &[Row], size: usize, found: &mut Vec<Found>) {
-    let first = if size < NARROWEST_ROW { block[0].line } else { rows[0].line };
-    let unlabelled = frame::unlabelled(rows).filter(|(_, is_sure)| *is_sure);
-    let rows = unlabelled.as_ref().map_or(rows, |(body, _)| body);
-    let is_row = |row: &&Row| !row.is_rule() || row.width() <= size + 1 && 2 * row.width() > size;
-    let body: Vec<&Row> = rows.iter().filter(is_row).collect();
-    let height = body.len();
-    // A number that would make the grid whole is a row that was cut short.
-    let is_cut =
-        |row: &&Row| row.doubt == Doubt::Label && 2 * row.width() >= size && height + 1 == size;
-    let mut suspects = body.iter().copied().chain(block.iter().filter(is_cut));
-    let odd = suspects.find_map(|row| Some(Found::fault(row.line, cells(row, size, 0).err()?)));
-    let mut refuse = |fault| found.push(Found::fault(first, fault));
-    if size > WIDEST_ROW {
-        refuse(ShapeError::Size(size).into());
-    } else if size < NARROWEST_ROW {
-        let is_square = height == size && size > 1 && odd.is_none();
-        refuse(if is_square { ShapeError::Size(size).into() } else { Fault::SparseRows });
-    } else if height < size + size / 2 + 1 {
-        let fault = match height {
-            _ if height < size => Fault::MissingRows { rows: height, size },
-            _ if height == size => Fault::UnequalBands(size),
-            _ => Fault::Indivisible { rows: height, size },
-        };
-        found.push(odd.unwrap_or(Found::fault(first, fault)));
-    } else {
-        let starts = body.iter().step_by(size).take((height + size / 2) / size);
-        let fault = match height.is_multiple_of(size) {
-            true => Fault::UnequalBands(size),
-            false => Fault::Indivisible { rows: height, size },
-        };
-        found.extend(starts.map(|row| Found::fault(row.line, fault.clone())));
-    }
 }

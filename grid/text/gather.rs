@@ -11,7 +11,9 @@ use super::field::{self, Key, LARGEST_SMALL, Puzzles};
 use super::fit::{self, usual_width};
 use super::line::{self, Doubt, Line, Row};
 use super::mark::count;
-use super::{Fault, GAPLESS_ROW_LIMIT, LARGEST_DIGIT, NARROWEST_ROW, Options, clean, frame, plain};
+use super::{
+    Fault, GAPLESS_ROW_LIMIT, LARGEST_DIGIT, NARROWEST_ROW, Options, block, clean, frame, plain,
+};
 use crate::grid::ShapeError;
 
 /// A line this wide is a puzzle, and no row of a grid that is too large.
@@ -23,6 +25,8 @@ const SURELY_A_LIST: usize = NARROWEST_ROW.pow(2) + 1;
 
 #[derive(Default)]
 pub struct Gatherer {
+    /// Rows that have not been cut yet. There are none of these while `rows` has any.
+    plain: plain::Rows,
     rows: Vec<Row>,
     run_start: usize,
     has_inner_title: bool,
@@ -80,7 +84,7 @@ impl Gatherer {
 
     /// Whether nothing waits, so that a record can be passed on at once.
     pub fn is_idle(&self) -> bool {
-        self.rows.is_empty() && self.unpaired.is_none()
+        self.plain.is_empty() && self.rows.is_empty() && self.unpaired.is_none()
     }
 
     pub fn note_line_puzzle(&mut self, size: usize) {
@@ -93,36 +97,54 @@ impl Gatherer {
     pub fn read(&mut self, number: u64, text: &[u8], out: &mut Output) {
         if self.is_idle() && plain::line(number, text, out) {
             self.note_line_puzzle(plain::SIZE);
-        } else {
+        } else if !(self.rows.is_empty()
+            && self.unpaired.is_none()
+            && self.plain.push(number, text))
+        {
             self.read_slowly(number, text, out);
         }
     }
 
     fn read_slowly(&mut self, number: u64, text: &[u8], out: &mut Output) {
-        let options = out.options;
-        let line = match plain::row(text) {
-            Some(cells) => Line::Row(Row::plain(cells, text)),
-            None if text.is_empty() => Line::Gap,
-            None if plain::is_border(text) => Line::Border,
-            None if self.line_size.is_some() && is_id_alone(text) => {
-                Line::Damaged(Fault::missing(""))
-            }
-            None => {
-                let text = String::from_utf8_lossy(text);
-                let line = line::classify(&text, options);
-                let is_title =
-                    matches!(line, Line::Caption | Line::Row(Row { doubt: Doubt::Title, .. }));
-                let remnant =
-                    (is_title && self.rows.is_empty()).then(|| field::remnant(&text)).flatten();
-                remnant.map_or(line, |word| Line::Damaged(Fault::missing(word)))
-            }
-        };
-        self.push(number, line, options);
+        let may_be_small = self.line_size == Some(NARROWEST_ROW) && self.gap == 0;
+        if self.is_idle()
+            && let Some(size) = plain::other_size(number, text, may_be_small, out)
+        {
+            return self.note_line_puzzle(size);
+        }
+        let mut line = lex(text, out.options);
+        self.end_plain_rows(matches!(line, Line::Gap | Line::Caption), out);
+        if self.line_size.is_some() && is_id_alone(text) {
+            line = Line::Damaged(Fault::missing(""));
+        } else if self.rows.is_empty()
+            && matches!(line, Line::Caption | Line::Row(Row { doubt: Doubt::Title, .. }))
+            && let Some(word) = field::remnant(&String::from_utf8_lossy(text))
+        {
+            line = Line::Damaged(Fault::missing(word));
+        }
+        self.push(number, line, out.options);
         self.pass_on(out);
+    }
+
+    /// `stand_alone` says that what follows them is no part of a grid.
+    fn end_plain_rows(&mut self, stand_alone: bool, out: &mut Output) {
+        let mut plain = take(&mut self.plain);
+        let grid = plain.grid().filter(|_| stand_alone && !self.is_past_row_limit);
+        if grid.is_some_and(|cells| out.plain(plain.first_line, cells, false, None, None)) {
+            self.line_size = None;
+            self.has_found = true;
+        } else {
+            plain
+                .lines()
+                .for_each(|(number, text)| self.push(number, lex(text, out.options), out.options));
+        }
+        plain.clear();
+        self.plain = plain;
     }
 
     /// No line that follows belongs with those before.
     pub fn finish(&mut self, out: &mut Output) {
+        self.end_plain_rows(true, out);
         self.end_all(out.options);
         self.pass_on(out);
         if let Some(line) = self.first_link.take().filter(|_| out.count == 0) {
@@ -148,7 +170,9 @@ impl Gatherer {
         match line {
             Line::Gap => self.blank_line(options),
             // Some files have only a comment between grids, and some have one inside a grid.
-            Line::Comment if fit::is_tall(&self.rows[self.run_start..]) => self.blank_line(options),
+            Line::Comment if block::is_tall(&self.rows[self.run_start..]) => {
+                self.blank_line(options)
+            }
             Line::Comment => {}
             Line::Caption | Line::Link => {
                 if matches!(line, Line::Link) {
@@ -188,7 +212,7 @@ impl Gatherer {
     }
 
     /// Some lines could be either a puzzle or a row of a larger grid. Those that this leaves as
-    /// rows get another look in [`fit::is_list`].
+    /// rows get another look in [`block::is_list`].
     fn is_whole_puzzle(&self, row: &Row, options: &Options) -> bool {
         let (marks, width) = (&row.cells.marks, row.width());
         let misfits = |size| count(marks, |mark| !mark.fits(size, options));
@@ -256,7 +280,7 @@ impl Gatherer {
         let is_small = || usual_width(&self.rows) <= super::WIDEST_ROW;
         if self.rows.len() == SURELY_A_LIST
             && is_small()
-            && fit::is_list(&self.rows, options) == Ok(true)
+            && block::is_list(&self.rows, options) == Ok(true)
         {
             let size = usual_width(&self.rows).isqrt();
             self.end_rows(false, options);
@@ -268,7 +292,7 @@ impl Gatherer {
         self.gap += 1;
         self.after_border = false;
         self.is_past_row_limit = false;
-        if !self.end_run(options) && fit::is_tall(&self.rows[self.run_start..]) {
+        if !self.end_run(options) && block::is_tall(&self.rows[self.run_start..]) {
             let run = self.rows.split_off(self.run_start);
             self.end_rows(false, options);
             self.rows = run;
@@ -281,7 +305,7 @@ impl Gatherer {
         self.is_past_row_limit = false;
         if !self.end_run(options) && !self.rows.is_empty() {
             let is_whole = fit::grids(&self.rows, options).is_some()
-                || fit::is_list(&self.rows, options) != Ok(false);
+                || block::is_list(&self.rows, options) != Ok(false);
             if is_whole || std::mem::replace(&mut self.has_inner_title, true) {
                 self.end_rows(false, options);
             }
@@ -292,12 +316,12 @@ impl Gatherer {
     /// Passes on all the rows if the last run makes whole grids, and says whether it did.
     fn end_run(&mut self, options: &Options) -> bool {
         let (before, run) = self.rows.split_at(self.run_start);
-        let is_grids = run.len() >= NARROWEST_ROW && fit::is_list(run, options) == Ok(false);
+        let is_grids = run.len() >= NARROWEST_ROW && block::is_list(run, options) == Ok(false);
         let Some(grids) = is_grids.then(|| fit::grids(run, options)).flatten() else {
             return false;
         };
         if !before.is_empty() {
-            fit::divide(before, Some(usual_width(run)), options, &mut self.found);
+            block::answer(before, Some(usual_width(run)), options, &mut self.found);
         }
         self.found.extend(grids);
         self.line_size = None;
@@ -317,14 +341,15 @@ impl Gatherer {
         {
             last.doubt = Doubt::None;
         }
-        let mut records =
-            self.rows.iter().filter(|row| row.doubt == Doubt::None && row.width() >= NARROWEST_ROW);
-        match (records.next(), records.next(), self.line_size) {
-            // Among puzzles of one line, so is a lone row.
-            (Some(row), None, Some(_)) if self.rows.iter().all(|row| row.doubt != Doubt::Label) => {
-                self.found.push(Found::new(row.line, Ok(row.cells.clone().into())));
-            }
-            _ => fit::divide(&self.rows, None, options, &mut self.found),
+        // Among puzzles of one line, so are a few rows.
+        if self.line_size.is_some() && self.rows.len() < NARROWEST_ROW && is_final {
+            let is_line = |row: &&Row| {
+                row.doubt == Doubt::None && row.width() >= NARROWEST_ROW
+                    || frame::may_be_cut_off(row)
+            };
+            self.found.extend(self.rows.iter().filter(is_line).map(Row::as_puzzle));
+        } else {
+            block::answer(&self.rows, None, options, &mut self.found);
         }
         self.clear();
     }
@@ -339,6 +364,15 @@ impl Gatherer {
         self.run_start = 0;
         self.has_inner_title = false;
         self.band_gap = None;
+    }
+}
+
+fn lex(text: &[u8], options: &Options) -> Line {
+    match plain::row(text) {
+        Some(row) => Line::Row(row),
+        None if text.is_empty() => Line::Gap,
+        None if plain::is_border(text) => Line::Border,
+        None => line::classify(&String::from_utf8_lossy(text), options),
     }
 }
 

@@ -5,8 +5,8 @@ use serde_json::value::RawValue;
 
 use super::decode::{Found, Output};
 use super::input::{Halt, Input};
-use super::json_records::{List, Node};
-use super::{Fault, JSON_SIZE_LIMIT, LINE_LIMIT};
+use super::json_records::{List, Node, Object};
+use super::{Fault, JSON_SIZE_LIMIT, LINE_LIMIT, NARROWEST_ROW, plain};
 
 /// How far to look for the start of the JSON.
 const LONGEST_OPENING: usize = 4096;
@@ -37,7 +37,8 @@ pub fn read(input: &mut Input, out: &mut Output) -> Result<bool, Halt> {
     let mut error_offset = 0;
     while let Some(column) = skip_filler(input, out)? {
         let (first, line) = (input.window()[0], input.line);
-        let is_bracket = if is_in_list { b']' } else { b'[' } == first;
+        let plain_length = plain::json_list(input.window()).map(|list| list.length);
+        let is_bracket = plain_length.is_none() && if is_in_list { b']' } else { b'[' } == first;
         if is_bracket && (is_in_list || opens_records(input, 0, out)?) {
             is_in_list = !is_in_list;
             input.consume(1);
@@ -47,14 +48,27 @@ pub fn read(input: &mut Input, out: &mut Output) -> Result<bool, Halt> {
             column: if first == last.opener { column } else { column.max(last.column) },
             ..last
         };
-        let parsed = match (input.offset() < error_offset).then(|| like.find(input.window())) {
-            Some(Some(end)) => length_of_value(&input.window()[..end]),
+        let end = (input.offset() < error_offset).then(|| like.find(input.window())).flatten();
+        let depth = 1 + usize::from(is_in_list);
+        // An object that is whole in the window, as nearly all are, is parsed only once.
+        if first == b'{'
+            && end.is_none()
+            && let Some((object, text)) = whole_object(input.window())
+        {
+            list.read(Node { line, text, depth }, Some(object), out);
+            last = Start { column, opener: first };
+            input.consume(text.len());
+            continue;
+        }
+        let parsed = match (plain_length, end) {
+            (Some(length), _) => Ok(length),
+            (_, Some(end)) => length_of_value(&input.window()[..end]),
             _ => parse(input, 0, out)?,
         };
         let error = match parsed {
             Ok(length) => {
                 let text = str::from_utf8(&input.window()[..length]).unwrap_or_default();
-                list.read(Node { line, text, depth: 1 + usize::from(is_in_list) }, out);
+                list.read(Node { line, text, depth }, None, out);
                 if b"{[\"".contains(&first) {
                     last = Start { column, opener: first };
                 }
@@ -115,14 +129,19 @@ fn opening(text: &[u8]) -> Option<Option<usize>> {
     let text = &text[start..];
     let first_line = memchr::memchr2(b'\n', b'\r', text).map(|end| text.split_at(end));
     let inside = text[1..].trim_ascii_start();
-    let after_string = || memchr::memchr(b'"', &inside[1..]).map(|end| (end, &inside[end + 2..]));
+    let after_string = || inside.get(memchr::memchr(b'"', &inside[1..])? + 2);
     let is_json = match (text[0], inside.first()) {
         (b'{' | b'[', None) => return None,
         (b'{', Some(b'}')) | (b'[', Some(b'{' | b'[')) => true,
-        // Not a row of cells, nor an array of rows in C.
-        (b'{', Some(b'"')) => !b",}".contains(after_string()?.1.first()?) || is_jsonl(first_line?),
-        (b'[', Some(b'"')) => after_string()?.0 > "10".len(),
-        (b'[', _) => matches!(text[1], b'\r' | b'\n'),
+        // Not an array of rows in C, nor a single row of cells.
+        (b'{', Some(b'"')) => !b",}".contains(after_string()?) || is_jsonl(first_line?),
+        (b'[', _) if matches!(text[1], b'\r' | b'\n') => true,
+        (b'[', _) => {
+            let mut items = inside.split(|&byte| byte == b']').next()?.split(|&byte| byte == b'"');
+            items.next();
+            items.step_by(2).any(|string| string.len() >= NARROWEST_ROW)
+                || first_line.map(|_| false)?
+        }
         _ => is_jsonl(first_line?),
     };
     Some(is_json.then_some(start))
@@ -173,11 +192,22 @@ fn parse(
 fn length_of_value(text: &[u8]) -> serde_json::Result<usize> {
     let mut parser = serde_json::Deserializer::from_slice(text);
     let length = <&RawValue>::deserialize(&mut parser)?.get().len();
-    // What runs on is no value: the key of an object that has lost its bracket, say.
-    if text.get(length).is_some_and(|next| !b" \t\r\n,;]{[".contains(next)) {
+    if runs_on(text, length) {
         parser.end()?;
     }
     Ok(length)
+}
+
+fn whole_object(text: &[u8]) -> Option<(Object<'_>, &str)> {
+    let mut values = serde_json::Deserializer::from_slice(text).into_iter();
+    let object = values.next()?.ok()?;
+    let length = Some(values.byte_offset()).filter(|&length| !runs_on(text, length))?;
+    Some((object, str::from_utf8(&text[..length]).ok()?))
+}
+
+/// What runs on is no value: the key of an object that has lost its bracket, say.
+fn runs_on(text: &[u8], length: usize) -> bool {
+    text.get(length).is_some_and(|next| !b" \t\r\n,;]{[".contains(next))
 }
 
 /// Goes to the next value, and gives its column.

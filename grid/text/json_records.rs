@@ -1,7 +1,7 @@
 //! Finding the puzzles in a JSON value. In a list, the key is chosen once, and then every record
 //! gets one answer.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, collections::HashSet, fmt};
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
@@ -14,7 +14,7 @@ use super::input::line_breaks;
 use super::line::{self, Line, Row};
 use super::mark::Mark;
 use super::{Columns, Fault, Fields, JSON_DEPTH_LIMIT, NARROWEST_ROW, Options, Origin};
-use super::{WIDEST_ROW, fit, names, plain};
+use super::{WIDEST_ROW, block, names, plain};
 
 /// The most items that wait for a list's first puzzle to show that they should have had one.
 const MOST_WAITING: usize = 100_000;
@@ -54,7 +54,12 @@ impl<'a> Node<'a> {
     }
 
     fn members(self) -> serde_json::Result<Members<'a>> {
-        serde_json::Deserializer::from_str(self.text).deserialize_map(self)
+        serde_json::from_str(self.text).map(|object| self.placed(object))
+    }
+
+    fn placed(self, Object(members): Object<'a>) -> Members<'a> {
+        let mut place = self.placer();
+        members.into_iter().map(|(Key(key), value)| (key, place(value))).collect()
     }
 
     fn string(self) -> Option<String> {
@@ -116,7 +121,7 @@ impl<'a> Node<'a> {
         }
         let is_wide = |row: &Row| row.width() > WIDEST_ROW && row.width() != rows.len();
         let is_narrow = rows.iter().all(|row| row.width() < NARROWEST_ROW);
-        if is_narrow || rows.iter().any(is_wide) || fit::is_list(&rows, options) == Ok(true) {
+        if is_narrow || rows.iter().any(is_wide) || block::is_list(&rows, options) == Ok(true) {
             return Vec::new();
         }
         Gatherer::all(lines, options)
@@ -125,28 +130,36 @@ impl<'a> Node<'a> {
     /// Whether this is a sound puzzle that could not be one row of a larger one.
     pub fn is_more_than_a_row(self, options: &Options) -> bool {
         let is_more = |grid: &Written| grid.marks.len() > WIDEST_ROW || !grid.row_lines.is_empty();
-        let grids = self.grids(options);
+        let is_long = self.text.len() > plain::SIZE * "0, ".len();
+        let grids = if is_long { self.grids(options) } else { Vec::new() };
         is_sound(&grids, options) && grids[0].puzzle.as_ref().is_ok_and(is_more)
     }
 }
 
-/// Keeps the members in order, and borrows their keys.
-impl<'a> Visitor<'a> for Node<'a> {
-    type Value = Members<'a>;
+/// An object's members in order, with their keys borrowed and their values not yet parsed.
+pub struct Object<'a>(Vec<(Key<'a>, &'a RawValue)>);
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a> Deserialize<'a> for Object<'a> {
+    fn deserialize<D: Deserializer<'a>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Object<'a> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        #[derive(Deserialize)]
-        struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-        let (mut members, mut place) = (Vec::new(), self.placer());
-        while let Some((Key(key), value)) = map.next_entry()? {
-            members.push((key, place(value)));
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
         }
-        Ok(members)
+        Ok(self)
     }
 }
 
@@ -169,17 +182,22 @@ pub struct List {
     has_puzzles: bool,
     /// The key under which the records have their puzzles.
     key: Option<String>,
+    /// The items with no puzzle since the count of records was `waiting_since`.
     waiting: Vec<(u64, Box<str>)>,
+    waiting_since: u64,
+    /// The objects inside the items, which may be the records.
+    inner: Option<Box<List>>,
     fields: Option<Fields>,
 }
 
 impl List {
-    pub fn read(&mut self, item: Node, out: &mut Output) {
+    /// `object` is the item's members, if the caller has them at hand.
+    pub fn read<'a>(&mut self, item: Node<'a>, object: Option<Object<'a>>, out: &mut Output) {
         let before = out.count;
         if item.depth > JSON_DEPTH_LIMIT && item.is_container() {
             return out.found(Found::fault(item.line, Fault::DeepJson), None);
         } else if item.text.starts_with('{') {
-            match item.members() {
+            match object.map_or_else(|| item.members(), |object| Ok(item.placed(object))) {
                 Ok(members) => self.object(item, &members, out),
                 Err(error) => {
                     out.found(Found::fault(item.line, Fault::Json(error.to_string())), None)
@@ -194,17 +212,19 @@ impl List {
                 self.begin(&[], out);
                 grids.into_iter().for_each(|found| out.found(found, None));
             } else if item.is_container() {
-                descend(item, out);
+                self.descend(item, out);
             }
         } else {
             self.has_puzzles = true;
         }
 
         if out.count > before {
-            self.waiting.clear();
-        } else if self.has_puzzles {
+            return;
+        }
+        if self.has_puzzles || self.inner.as_ref().is_some_and(|inner| inner.key.is_some()) {
             self.missing(item, out);
         } else if item.text.starts_with(['{', '[', '"', 'n']) {
+            self.forget_overtaken(out);
             self.waiting.push((item.line, item.text.into()));
             if self.waiting.len() == MOST_WAITING {
                 self.begin(&[], out);
@@ -212,16 +232,37 @@ impl List {
         }
     }
 
+    /// Items that a record from elsewhere has followed were no records.
+    fn forget_overtaken(&mut self, out: &Output) {
+        if std::mem::replace(&mut self.waiting_since, out.count) != out.count {
+            self.waiting.clear();
+        }
+    }
+
     /// The first puzzle is found, in a record of `members` or bare. The like before it lack theirs.
     fn begin(&mut self, members: &[(Cow<str>, Node)], out: &mut Output) {
         self.has_puzzles = true;
+        self.forget_overtaken(out);
+        let keys: HashSet<&str> = members.iter().map(|(key, _)| &**key).collect();
         for (line, text) in std::mem::take(&mut self.waiting) {
             let item = Node { line, text: &text, depth: 0 };
             let own = item.members().unwrap_or_default();
-            let is_shared = |key: &str| members.iter().any(|(other, _)| other == key);
-            if own.is_empty() || own.iter().any(|(key, _)| is_shared(key)) {
+            if own.is_empty() || own.iter().any(|(key, _)| keys.contains(&**key)) {
                 self.missing(item, out);
             }
+        }
+    }
+
+    /// Reads a container that is not itself a puzzle.
+    fn descend(&mut self, node: Node, out: &mut Output) {
+        if node.text.starts_with('[') {
+            let mut list = Self::default();
+            return node.items().into_iter().for_each(|item| list.read(item, None, out));
+        }
+        let inner = self.inner.get_or_insert_default();
+        match !inner.has_puzzles || node.members().is_ok_and(|own| inner.chosen(&own).is_some()) {
+            true => inner.read(node, None, out),
+            false => Self::default().read(node, None, out),
         }
     }
 
@@ -251,9 +292,8 @@ impl List {
         let having = |test: &dyn Fn(usize, &[Found]) -> bool| -> Vec<usize> {
             grids.iter().filter(|(at, grids)| test(*at, grids)).map(|(at, _)| *at).collect()
         };
-        let best = |found: &[usize]| {
-            found.iter().filter_map(|&at| Some((names::puzzle_rank(keys[at])?, at))).min()
-        };
+        let best =
+            |found: &[usize]| names::puzzle(found.iter().map(|&at| keys[at])).map(|at| found[at]);
         let sound = having(&|_, grids| grids.len() == 1 && is_sound(grids, options));
         let damaged = having(&|_, grids| is_damaged(grids) && grids.len() == 1);
         let lacking = having(&|at, grids| {
@@ -262,16 +302,17 @@ impl List {
                 && grids.len() <= 1
                 && matches!(value, "\"\"" | "null" | "[]")
         });
-        let mut puzzle = best(&sound).or(best(&damaged)).or(best(&lacking)).map(|(_, at)| at);
+        let mut puzzle = best(&sound).or(best(&damaged)).or(best(&lacking));
 
         if puzzle.is_none() {
-            let is_nested = |at: &usize| members[*at].1.is_container() && !sound.contains(at);
             let is_record = sound.len() == 1;
             for (at, grids) in grids {
-                if grids.len() > 1 || !is_record && is_sound(&grids, options) {
+                let is_one_of_many =
+                    sound.len() > 1 && (is_sound(&grids, options) || is_damaged(&grids));
+                if grids.len() > 1 || is_one_of_many {
                     grids.into_iter().for_each(|found| out.found(found, None));
-                } else if grids.is_empty() && is_nested(&at) {
-                    descend(members[at].1, out);
+                } else if grids.is_empty() && members[at].1.is_container() {
+                    self.descend(members[at].1, out);
                 }
             }
             let named = keys.iter().position(|key| names::is_surely_puzzle(key));
@@ -338,13 +379,6 @@ impl List {
             solution.and_then(|value| Written::stated(only_puzzle(value, out.options).1));
         out.found(Found { line, puzzle, solution }, fields);
     }
-}
-
-/// Reads a container that is not itself a puzzle.
-fn descend(node: Node, out: &mut Output) {
-    let items = if node.text.starts_with('[') { node.items() } else { vec![node] };
-    let mut list = List::default();
-    items.into_iter().for_each(|item| list.read(item, out));
 }
 
 fn only_puzzle(value: Node, options: &Options) -> (u64, Result<Written, Fault>) {

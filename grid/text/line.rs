@@ -1,11 +1,13 @@
 //! Stage 2: what one line is, as far as can be told without its neighbours.
 
 use super::cut::{self, Cells};
+use super::decode::{Found, Written};
 use super::mark::{BLANKS, Mark, count};
 use super::{Fault, LARGEST_DIGIT, NARROWEST_ROW, Options, WIDEST_ROW, clean, field};
 
 /// The most characters in a count, a puzzle's number or a date.
 const LONGEST_LABEL: usize = "2024-03-12".len();
+const YEARS: std::ops::Range<u16> = 1900..2100;
 /// Cells are damaged, and not words, with one stray and one more for each this many.
 const CELLS_PER_STRAY: usize = 16;
 /// A sentence can fit a large alphabet. But it has less than one blank in this many marks, and
@@ -14,6 +16,9 @@ const SENTENCE_MARKS_PER_BLANK: usize = 5;
 const SENTENCE_MARKS_PER_REPEAT: usize = 64;
 /// Cells with many strays are still cells if at least one in this many is a blank.
 const CELLS_PER_BLANK: usize = 3;
+/// A capitalised word of the first length makes strays a title, and of the second any letters.
+const SHORTEST_WORD: usize = 3;
+const SHORTEST_SURE_WORD: usize = 5;
 
 pub enum Line {
     Gap,
@@ -62,16 +67,13 @@ impl Row {
         Self { cells, ..Self::default() }
     }
 
-    /// A row that [`plain`](super::plain) has cut from `text`.
-    pub fn plain(cells: Cells, text: &[u8]) -> Self {
-        let is_number = text.len() <= LONGEST_LABEL && !cells.marks.contains(&Mark::Blank);
-        let doubt = if is_number { Doubt::Label } else { Doubt::None };
-        let has_dots = cells.marks.iter().any(|mark| mark.may_be_blank());
-        Self { cells, doubt, has_dots, ..Self::default() }
-    }
-
     pub fn width(&self) -> usize {
         self.cells.marks.len()
+    }
+
+    /// This line as a puzzle of its own.
+    pub fn as_puzzle(&self) -> Found {
+        Found::new(self.line, Ok(self.cells.clone().into()))
     }
 
     pub fn is_rule(&self) -> bool {
@@ -100,7 +102,7 @@ pub fn classify(line: &str, options: &Options) -> Line {
     if !cells.fits_a_row()
         && let Some(puzzle) = field::separated(trimmed, &cells, options)
     {
-        return Line::Puzzles(super::decode::Written::from(puzzle).into());
+        return Line::Puzzles(Written::from(puzzle).into());
     }
     let has_dots = trimmed.contains('.') || cells.marks.contains(&Mark::Number(0));
     let drawn = drawn(trimmed).filter(|_| !has_dots);
@@ -151,54 +153,52 @@ fn drawn(text: &str) -> Option<&str> {
     (inside.is_ascii() && cut::words(inside).all(is_values)).then_some(inside)
 }
 
-/// Whether this is a number between two equal rules, such as `--- 1 ---`, or in bold.
+/// Whether this is a number between two equal rules, such as `--- 1 ---`.
 fn is_banner(text: &str) -> bool {
     let mut words = text.split(' ');
-    let is_bold = text.starts_with("**") && matches!(cut::whole_cell(text), Some(Mark::Number(_)));
-    is_bold && text.len() == "**1**".len()
-        || matches!([(); 4].map(|()| words.next()), [Some(left), Some(number), Some(right), None]
-            if left == right && left.trim_matches(BLANKS).is_empty() && number.parse::<u32>().is_ok() && (left != "." && left != "..." || number.len() < left.len()))
+    let [Some(left), Some(number), Some(right), None] = [(); 4].map(|()| words.next()) else {
+        return false;
+    };
+    // `... 123 ...` is a row in groups.
+    let is_rule = left.trim_matches(BLANKS).is_empty() && number.len() != left.len();
+    left == right && is_rule && number.parse::<u32>().is_ok()
 }
 
-/// Whether this is a year, a month and a day in some order, perhaps with a time, or a time alone.
-fn is_date(text: &str) -> bool {
+/// Whether this is a year, a month and a day in some order, perhaps before a time, or a time alone.
+pub fn is_date(text: &str) -> bool {
+    let numbers = |text: &str, between| {
+        let is_number = |part: &str| part.parse::<u16>().is_ok();
+        text.split(between).try_fold(0, |count, part| is_number(part).then_some(count + 1))
+    };
+    let is_time = |text| matches!(numbers(text, ':'), Some(2 | 3));
     let (day, time) = text.split_once([' ', 'T']).unwrap_or((text, "0:00"));
-    let numbers = |text: &str, between: char| -> Option<Vec<usize>> {
-        text.split(between).map(|part| part.parse::<u16>().ok().map(|_| part.len())).collect()
-    };
-    let is_year = |part: &str| {
-        part.len() == "2024".len() && (part.starts_with("19") || part.starts_with("20"))
-    };
-    let is_day = |between: char| {
-        let has_year = day.split(between).any(is_year);
-        let lengths = numbers(day, between).unwrap_or_default();
-        match lengths[..] {
-            [_, _, _] | [_, _] if between == '/' => true,
-            [_, _, _] => has_year && lengths.iter().sum::<usize>() <= "20240312".len(),
-            _ => false,
-        }
-    };
-    let is_time =
-        |text: &str| matches!(numbers(text, ':').as_deref(), Some([1 | 2, 2] | [1 | 2, 2, 2]));
-    ['-', '/', '.'].into_iter().any(is_day) && is_time(time)
-        || is_time(text) && text.len() <= "12:30".len()
+    // Dots and dashes could be blanks, so they take a year to make a date.
+    let is_year = |part: &str| part.parse().is_ok_and(|year| YEARS.contains(&year));
+    let is_day = |between| numbers(day, between) == Some(3) && day.split(between).any(is_year);
+    let has_slashes = || matches!(numbers(day, '/'), Some(2 | 3));
+    day.len() <= LONGEST_LABEL && (has_slashes() || is_day('-') || is_day('.')) && is_time(time)
+        || text.len() <= "12:30".len() && is_time(text)
 }
 
-/// Whether this is a few numbers, such as `17`, `3 3` or `2.`.
+/// Whether this is a few numbers, such as `17`, `3 3`, `2.` or `**2**`.
 fn is_label(text: &str, cells: usize) -> bool {
-    let numbers = text.trim_matches(['[', ']', '(', ')', '*']).trim_end_matches(['.', ':', ')']);
-    let is_punctuated = numbers.len() < text.len();
+    let bold = text.strip_prefix("**").and_then(|text| text.strip_suffix("**"));
+    let numbers =
+        bold.or(text.strip_suffix('.')).unwrap_or(text).trim_matches(['[', ']', '(', ')', ':']);
     let is_part = |symbol: char| symbol.is_ascii_digit() || " \t,;".contains(symbol);
     cells < NARROWEST_ROW && !text.starts_with(BLANKS)
         || text.len() <= LONGEST_LABEL
             && numbers.chars().all(is_part)
             && numbers.starts_with(|first: char| first.is_ascii_digit())
-            && (!is_punctuated || !text.contains('*') && !text.ends_with(".."))
 }
 
 /// The size of grid that these cells would be a row of, or the whole of.
 fn implied_size(marks: &[Mark]) -> usize {
-    if marks.len() <= WIDEST_ROW { marks.len() } else { (marks.len() - 1).isqrt() + 1 }
+    if marks.len() <= WIDEST_ROW + cut::SPARE_COLUMNS {
+        marks.len()
+    } else {
+        (marks.len() - 1).isqrt() + 1
+    }
 }
 
 /// The letters and signs that no grid of the implied size could hold.
@@ -228,12 +228,25 @@ fn has_digits(marks: &[Mark]) -> bool {
     marks.iter().any(|mark| matches!(mark, Mark::Number(1..)))
 }
 
+/// Whether there is a capital, and then enough small letters to make a word of `length`.
+fn has_word(marks: &[Mark], length: usize) -> bool {
+    marks.windows(length).any(|word| {
+        // Small x is also a blank, but no word has two.
+        matches!(word[0], Mark::Other('A'..='W' | 'Y' | 'Z'))
+            && word[1..].iter().all(|mark| matches!(mark, Mark::Other('a'..='z')))
+            && count(word, Mark::is_blank_sign) <= 1
+    })
+}
+
 /// Tells words from cells. Cells with a stray or two are still cells, so that damage is reported.
 pub fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
     let length = marks.len();
     let others = count(marks, |mark| matches!(mark, Mark::Other(_)) && !mark.is_blank_sign());
     if others == 0 || length < NARROWEST_ROW {
         return others > 0 || length < NARROWEST_ROW && marks.contains(&Mark::Other('?'));
+    }
+    if length <= WIDEST_ROW && options.symbols.is_none() && has_word(marks, SHORTEST_SURE_WORD) {
+        return true;
     }
     let (strays, blanks) = (strays(marks, options).count(), count(marks, Mark::may_be_blank));
     if strays <= 1 + length / CELLS_PER_STRAY {
@@ -252,14 +265,11 @@ pub fn reads_as_text(marks: &[Mark], options: &Options) -> bool {
     if has_odd_blanks(marks, options) {
         return false;
     }
-    let is_word = |three: &[Mark]| {
-        matches!(three, [Mark::Other('A'..='Z'), Mark::Other('a'..='z'), Mark::Other('a'..='z')])
-    };
     let is_blank_enough = |blanks: usize| CELLS_PER_BLANK * blanks >= length;
     let is_mostly_cells =
         length > WIDEST_ROW && !is_blank_enough(strays) && is_blank_enough(blanks);
     // In a title as short as `Grid 001`, zeros are digits.
     let is_short = length < field::SHORTEST_FIELD;
     let sure_blanks = if is_short { count(marks, |mark| mark == Mark::Blank) } else { blanks };
-    !is_mostly_cells && (!is_blank_enough(sure_blanks) || marks.windows(3).any(is_word))
+    !is_mostly_cells && (!is_blank_enough(sure_blanks) || has_word(marks, SHORTEST_WORD))
 }

@@ -2,13 +2,15 @@
 //!
 //! There is no parser for each format. Four stages each decide their own questions, once:
 //!
-//! 1. **Recognise** the container: `container`, then `workbook`, `json` or `table`.
+//! 1. **Recognise** the container: `container`, then `workbook`, `json`, or `opening` and `table`.
 //! 2. **Lex** a line into cells, and the roles that it could have: `clean`, `cut`, `field`, `line`.
-//! 3. **Fit** lines to whole grids: `gather` finds the blocks, `frame` and `fit` their layout.
+//! 3. **Fit** lines to whole grids: `gather` finds the blocks, `frame` and `fit` their layout, and
+//!    `block` answers those that are not whole grids.
 //! 4. **Decode** the symbols and the shape: `decode`.
 //!
-//! `plain` is a shortcut through the stages for 9x9 puzzles in digits and dots.
+//! `plain` is a shortcut through the stages for puzzles in digits and dots.
 
+mod block;
 mod clean;
 mod container;
 mod cut;
@@ -24,6 +26,7 @@ mod json_records;
 mod line;
 mod mark;
 mod names;
+mod opening;
 mod plain;
 mod record;
 mod symbols;

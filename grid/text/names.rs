@@ -35,6 +35,12 @@ pub fn puzzle_rank(name: &str) -> Option<usize> {
     PUZZLE.iter().position(|known| known.eq_ignore_ascii_case(name.trim_matches([' ', '"', '#'])))
 }
 
+/// Which of `names` most surely means the puzzle.
+pub fn puzzle(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<usize> {
+    let ranked = names.into_iter().enumerate();
+    ranked.filter_map(|(at, name)| Some((puzzle_rank(name.as_ref())?, at))).min().map(|(_, at)| at)
+}
+
 /// Whether this name means the puzzle even when there is none under it.
 pub fn is_surely_puzzle(name: &str) -> bool {
     matches!(puzzle_rank(name), Some(0 | 1))

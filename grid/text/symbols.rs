@@ -174,6 +174,14 @@ impl Symbols {
         if count == size { Ok(symbols) } else { Err(Fault::SymbolCount(count, size)) }
     }
 
+    /// Digits, and then capitals.
+    pub(super) fn usual(size: usize) -> Self {
+        match size {
+            ..=LARGEST_DIGIT => Self::Decimal,
+            _ => Self::Characters(Self::Decimal.as_characters(size).into()),
+        }
+    }
+
     /// The first `size` of `all`, in the case that most letters of `marks` have.
     fn in_case_of(marks: &[Mark], all: &str, size: usize) -> Self {
         let small = count(marks, |mark| matches!(mark, Mark::Other('a'..='w' | 'y')));
@@ -239,7 +247,7 @@ impl Symbols {
         let cells = marks.iter().map(|&mark| u8::from(mark == Mark::Number(0))).collect();
         if !has_other_blank && zeros > size {
             Ok(from_one)
-        } else if has_other_blank
+        } else if (has_other_blank || zeros == size)
             && Grid::new(shape, cells).is_ok_and(|zeros| zeros.conflicts().is_empty())
         {
             Ok(from_zero)

@@ -3,6 +3,7 @@
 #[path = "../support/puzzles.rs"]
 mod puzzles;
 
+mod archives;
 mod containment;
 mod damage;
 mod pencilmarks;

@@ -72,6 +72,24 @@ fn a_solution_is_never_taken_for_a_missing_puzzle() {
 }
 
 #[test]
+fn no_record_vanishes_from_any_kind_of_list() {
+    let p = PUZZLE;
+    let lists = [
+        format!(r#"["", "{p}", null, "{p}"]"#),
+        format!(
+            r#"[{{"a": {{"b": ""}}}}, {{"a": {{"b": "{p}"}}}}, {{"a": null}}, {{"a": {{"b": "{p}"}}}}]"#
+        ),
+        format!(r#"{{"a": "{0}", "b": "{p}", "c": "{0}", "d": "{p}"}}"#, &p[1..]),
+        format!("| id | puzzle |\n|---|---|\n| 1 | |\n| 2 | {p} |\n| 3 | TBD |\n| 4 | {p} |\n"),
+        format!("id,puzzle,note\n1,,\"open\n2,{p},\n3\n4,{p},\n"),
+    ];
+    for list in lists {
+        let is_read: Vec<bool> = read(&list).iter().map(|found| found == p).collect();
+        assert_eq!(is_read, [false, true, false, true], "{list}");
+    }
+}
+
+#[test]
 fn a_cut_off_json_line_is_blamed_alone() {
     assert_eq!(read(case("records-cut-line.jsonl"))[1], "2: invalid JSON: it is cut off");
 }

@@ -148,13 +148,27 @@ fn samples() -> Vec<(String, usize)> {
         ),
         (format!("id,puzzle,note\n1,\"{}\",\n2,{p},\"two\nlines\"\n", grid.trim()), 2),
         (format!("puzzle,id\n{},1\n", p.replace('.', " ")), 1),
+        (
+            rows(&zeros, "")
+                .concat()
+                .chars()
+                .map(|c| {
+                    if c == '\n' { "\n".to_owned() } else { format!("{c}.000000000000000000e+00 ") }
+                })
+                .collect(),
+            1,
+        ),
         (format!("{p},{p}\n{p},{p}\n"), 4),
         (sheet(",") + ",,,,,,,,\n,,,,,,,,\n", 1),
         (sheet(",").replace('\n', ",\n"), 1),
     ];
-    for titles in
-        [["1", "2"], ["20240312", "20240313"], ["12.03.2024", "3/13/24"], ["0001", "104729"]]
-    {
+    for titles in [
+        ["1", "2"],
+        ["Exported on 2015-07-22", "Puzzle 2"],
+        ["20240312", "20240313"],
+        ["12.03.2024", "3/13/24"],
+        ["0001", "104729"],
+    ] {
         for (grid, gap) in
             [(&grid, ""), (&grid.replace('.', "0"), ""), (&rows(&zeros, " ").concat(), "\n")]
         {
@@ -263,6 +277,9 @@ fn above_9x9_zero_is_a_value_only_beside_another_blank_and_without_the_top_symbo
     assert!(start("03G", ".").starts_with(".3G."));
     assert!(start("003F", ".").contains("--symbols 0123456789ABCDEF"));
     assert!(read("0123456789ABCDEF".repeat(16))[0].contains("--symbols"));
+    let full = crate::puzzles::full_grid("4x4".parse().unwrap(), &mut fastrand::Rng::with_seed(1));
+    let from_zero: String = full.cells().iter().map(|value| format!("{:X}", value - 1)).collect();
+    assert_eq!(read(from_zero), [one_line(full.cells())]);
 }
 
 #[test]
