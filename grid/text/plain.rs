@@ -188,10 +188,12 @@ pub fn other_size(number: u64, text: &[u8], may_be_small: bool, out: &mut Output
     let mut cells = [0; WIDEST_ROW * WIDEST_ROW];
     let cells = &mut cells[..text.len()];
     cells.iter_mut().zip(text).for_each(|(value, byte)| *value = cell(byte));
-    // The top symbol shows that 0 is a blank, and that these are no pencilmarks of a smaller size.
-    let highest = cells.iter().fold(0, |highest, &cell| cell.max(highest));
+    let highest = usize::from(cells.iter().fold(0, |highest, &cell| cell.max(highest)));
+    // Without the top symbol, 0 could be a value. With small values, these could be pencilmarks.
+    let is_ambiguous = highest < size && size > LARGEST_DIGIT && text.contains(&b'0')
+        || highest <= NARROWEST_ROW && text.len() == NARROWEST_ROW.pow(3);
     let has_digits = text.iter().fold(false, |any, byte| any | matches!(byte, b'1'..=b'9'));
-    (usize::from(highest) == size && has_digits && out.plain(number, cells, true, None, None))
+    (highest <= size && !is_ambiguous && has_digits && out.plain(number, cells, true, None, None))
         .then_some(size)
 }
 
