@@ -147,14 +147,14 @@ fn check_lines<'a>(
 /// Holds our verdicts against CaDiCaL's, on at least `count` puzzles. A third have pencilmarks.
 pub fn compare_verdicts(count: usize, random: &mut Rng) {
     const FAMILY: usize = 32;
-    // Each shape gets about the same number of cells.
-    let weight = |shape: Shape| 1.0 / shape.cell_count() as f64;
+    // Each shape gets about the same number of candidates.
+    let weight = |shape: Shape| 1.0 / shape.size().pow(3) as f64;
     let total: f64 = Shape::all().map(weight).sum();
     let mut all = Vec::new();
     for shape in Shape::all() {
         let families = (count as f64 * weight(shape) / total / FAMILY as f64).ceil() as usize;
         let mut puzzles: Vec<Grid> =
-            (0..families).flat_map(|_| family(shape, 300, FAMILY, random)).collect();
+            (0..families).flat_map(|_| family(shape, 100, FAMILY, random)).collect();
         puzzles.iter_mut().step_by(3).for_each(|puzzle| *puzzle = pencilled(puzzle, random));
         let (_, ours) = run_engine(&puzzles, Goal::Uniqueness, false);
         let (_, theirs) = peers::solve("cadical", &puzzles, Goal::Uniqueness);
