@@ -21,6 +21,8 @@ use crate::grid::{Grid, Shape};
 const PATIENCE: u64 = 2000;
 /// A solution buys back this many. The learner would have taken about as long to find it.
 const GUESSES_PER_SOLUTION: u64 = 100;
+/// With more candidates than this, beyond one a cell, a branch is likely to be deep.
+const DEEP_SURPLUS: u32 = 220;
 /// After a search of more guesses than this, the next branch is likely to be deep.
 const LARGE_SEARCH: u64 = 20_000;
 /// More would reach far down the pile, where the branches are deep.
@@ -122,7 +124,8 @@ impl Branch {
 impl Pile {
     /// All the solutions within `masks`.
     pub fn new(masks: Vec<u32>) -> Self {
-        let is_for_learner = masks.len() > Shape::CLASSIC.cell_count();
+        let surplus: u32 = masks.iter().map(|mask| mask.count_ones().saturating_sub(1)).sum();
+        let is_for_learner = surplus > DEEP_SURPLUS;
         Self(vec![Branch { is_for_learner, ..Branch::new(masks) }])
     }
 
