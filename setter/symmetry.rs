@@ -35,8 +35,10 @@ impl Symmetry {
         ["none", "rotate180", "rotate90", "mirror", "diagonal"][self as usize]
     }
 
-    fn image(self, size: usize, cell: usize) -> usize {
-        let (row, column, last) = (cell / size, cell % size, size - 1);
+    /// The cell that `cell` is turned or mirrored onto. Cells count from 0, row by row, and wrap.
+    pub fn partner(self, shape: Shape, cell: usize) -> usize {
+        let size = shape.size();
+        let (row, column, last) = (cell / size % size, cell % size, size - 1);
         let (row, column) = match self {
             Self::None => (row, column),
             Self::Rotate180 => (last - row, last - column),
@@ -54,7 +56,7 @@ impl Symmetry {
             while orbit.length == 0 || cell > first {
                 orbit.cells[usize::from(orbit.length)] = cell as u16;
                 orbit.length += 1;
-                cell = self.image(shape.size(), cell);
+                cell = self.partner(shape, cell);
             }
             (cell == first).then_some(orbit)
         };

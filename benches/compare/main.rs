@@ -2,6 +2,7 @@
 
 mod counting;
 mod harness;
+mod making;
 mod peers;
 #[path = "../../tests/support/puzzles.rs"]
 mod puzzles;
@@ -33,6 +34,12 @@ enum Task {
     Count(counting::Timing),
     /// Time the client's ratings beside skfr's, and compare both with the known ones
     Rate(rating::Ratings),
+    /// Time `generate` beside the `sudoku` crate and Solo
+    Make(making::Making),
+    /// Time `dedupe` beside the crate's canonical forms
+    Dedupe(harness::Sets),
+    /// Have MiniSat confirm at least this many generated puzzles of all shapes
+    Confirm { count: usize },
     /// Print fresh unique puzzles, from which no clue can be removed within a bounded search
     Generate {
         boxes: Shape,
@@ -52,6 +59,9 @@ fn main() {
         Task::Time(timing) => timing.run(random),
         Task::Count(timing) => timing.run(random),
         Task::Rate(ratings) => ratings.run(),
+        Task::Make(making) => making.run(random),
+        Task::Dedupe(sets) => making::time_dedupe(&sets, random),
+        Task::Confirm { count } => making::confirm(count, random),
         Task::Generate { boxes, count, clues } => {
             for _ in 0..count {
                 let puzzle = match clues {

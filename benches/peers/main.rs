@@ -4,12 +4,16 @@
 //! puzzles and then, if they have pencilmarks, a `u32` for each. It looks for WANTED
 //! solutions of each puzzle. It writes the seconds spent searching as a little-endian `f64`, then
 //! a little-endian `u64` for each puzzle: the number of solutions found.
+//!
+//! `crate-generate=SYMMETRY` makes a new puzzle for each, and `crate-canonicalize` finds its form.
 
+use std::hint::black_box;
 use std::io::{self, Read, Write};
 use std::time::{Duration, Instant};
 
 use rustsat::solvers::{Solve, SolverResult};
 use rustsat::types::{Clause, Lit, TernaryVal};
+use sudoku::{Sudoku, Symmetry};
 
 /// Givens, and pencilmarks if there are any.
 type Puzzle<'a> = (&'a [u8], Option<&'a [u32]>);
@@ -30,7 +34,18 @@ fn main() -> io::Result<()> {
     let mut searching = Duration::ZERO;
     let encoded = puzzles.iter().map(|&puzzle| encode(puzzle, rows, columns));
     let counts: Vec<usize> = match args[0].split_once('=').unwrap_or((&args[0], "")) {
-        ("crate", _) => count_with_crate(cells, wanted, &mut searching),
+        // Counting is the crate's fastest call: it builds no solution grid.
+        ("crate", _) => time_crate(cells, &mut searching, |it| it.solutions_count_up_to(wanted)),
+        ("crate-generate", symmetry) => {
+            let symmetry = if symmetry == "none" { Symmetry::None } else { Symmetry::HalfRotation };
+            let generate = |_: &Sudoku| {
+                black_box(Sudoku::generate_with_symmetry(symmetry)).n_clues().min(1).into()
+            };
+            time_crate(cells, &mut searching, generate)
+        }
+        ("crate-canonicalize", _) => time_crate(cells, &mut searching, |puzzle| {
+            black_box(puzzle.canonicalized()).is_some().into()
+        }),
         ("tdoku", library) => count_with_tdoku(library, &puzzles, wanted, &mut searching),
         ("minisat", _) => encoded
             .map(|cnf| count::<rustsat_minisat::core::Minisat>(cnf, wanted, &mut searching))
@@ -45,12 +60,15 @@ fn main() -> io::Result<()> {
     io::stdout().write_all(&counts.collect::<Vec<_>>())
 }
 
-fn count_with_crate(puzzles: &[u8], wanted: usize, searching: &mut Duration) -> Vec<usize> {
-    let parse = |cells| sudoku::Sudoku::from_bytes_slice(cells).expect("a 9x9 puzzle");
-    let puzzles: Vec<sudoku::Sudoku> = puzzles.chunks(81).map(parse).collect();
+fn time_crate(
+    puzzles: &[u8],
+    searching: &mut Duration,
+    work: impl Fn(&Sudoku) -> usize,
+) -> Vec<usize> {
+    let parse = |cells| Sudoku::from_bytes_slice(cells).expect("a 9x9 puzzle");
+    let puzzles: Vec<Sudoku> = puzzles.chunks(81).map(parse).collect();
     let start = Instant::now();
-    // Counting is the crate's fastest call: it builds no solution grid.
-    let counts = puzzles.iter().map(|puzzle| puzzle.solutions_count_up_to(wanted)).collect();
+    let counts = puzzles.iter().map(work).collect();
     *searching = start.elapsed();
     counts
 }

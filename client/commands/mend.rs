@@ -28,8 +28,14 @@ pub struct Repair {
     flags: Flags,
 }
 
+/// A server's own default. With no limit, an ordinary 25x25 could be kept for hours.
+const MINIMIZING_TIME: prost_types::Duration = prost_types::Duration { seconds: 60, nanos: 0 };
+
 impl Minimize {
-    pub fn run(self) -> anyhow::Result<Exit> {
+    pub fn run(mut self) -> anyhow::Result<Exit> {
+        if self.flags.connection.server().is_none() {
+            self.flags.connection.time_limit.get_or_insert(MINIMIZING_TIME);
+        }
         let task = MinimizeRequest { symmetry: self.symmetry.number(), ..Default::default() };
         pipeline::run(&mut Mending(Task::Minimize(task)), &self.flags)
     }
@@ -119,6 +125,7 @@ impl Mended<'_> {
             parts.extend((!is_changed).then(|| "nothing to change".to_owned()));
             parts.extend(self.clues("removed", &self.removed, self.puzzle.cells));
             parts.extend(self.clues("added", &self.added, result));
+            parts.extend((self.verdict != Verdict::Unique).then(|| "now unique".to_owned()));
         }
         parts.extend(self.timed_out.then(|| "time ran out".to_owned()));
         let hint = words::box_hint(self.puzzle).filter(|_| self.verdict != Verdict::Unique);

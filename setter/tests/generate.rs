@@ -108,3 +108,26 @@ fn stopping_leaves_only_finished_puzzles() {
         assert_eq!(made, generate(&recipe, 0..made.len() as u64).unwrap());
     }
 }
+
+/// Callers count on these. A release that changes them must say so in the changelog.
+#[test]
+fn seeds_keep_their_puzzles() {
+    let [easy, medium, hard, expert] = Difficulty::ALL.map(|grade| Some(grade.ratings()));
+    let recipes = [
+        recipe("3x3", Symmetry::None, None),
+        recipe("3x3", Symmetry::Rotate180, easy),
+        recipe("3x3", Symmetry::Mirror, hard.clone()),
+        recipe("3x3", Symmetry::None, expert.clone()),
+        recipe("3x3", Symmetry::None, tenths(32, 32)),
+        recipe("2x3", Symmetry::Diagonal, medium),
+        recipe("4x4", Symmetry::Rotate90, None),
+        recipe("4x4", Symmetry::Rotate180, expert),
+        recipe("5x5", Symmetry::Rotate180, hard),
+    ];
+    let fingerprint = |recipe: Recipe| {
+        let made = generate(&recipe, 0..2).unwrap();
+        let cells = made.iter().flat_map(|made| made.puzzle.cells());
+        cells.fold(0u32, |sum, &value| sum.wrapping_mul(31).wrapping_add(value.into()))
+    };
+    assert_eq!(recipes.map(fingerprint), [0; 9]);
+}

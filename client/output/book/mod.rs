@@ -154,7 +154,8 @@ fn page(
     for (place, &(number, entry)) in grids.iter().enumerate() {
         let (row, column) = ((place / across) as f32, (place % across) as f32);
         let left = MARGIN - GAP / 2.0 + step[0] * (column + 0.5) - side / 2.0;
-        let top = height - MARGIN - HEADING_HEIGHT - CAPTION_HEIGHT - step[1] * row;
+        let middle = height - MARGIN - HEADING_HEIGHT + GAP / 2.0 - step[1] * (row + 0.5);
+        let top = middle + (side - CAPTION_HEIGHT) / 2.0;
         let line = top + CAPTION_HEIGHT / 3.0;
         sheet.text(&number.to_string(), Font::Bold, 11.0, [left, line], Align::Left);
         if part == Part::Puzzles {

@@ -16,8 +16,8 @@ const WIDTHS: [u16; 95] = [
 const CAPITAL_HEIGHT: f32 = 0.71;
 /// The font's size as a share of the cell, for symbols of one character and of two.
 const SYMBOL_SIZES: [f32; 2] = [0.64, 0.56];
-/// The widths of the lines around cells and around boxes, as shares of the cell.
-const LINE_WIDTHS: [f32; 2] = [0.02, 0.07];
+/// The lines around cells and around boxes: their width as a share of the cell, and their lightness.
+const LINES: [(f32, f32); 2] = [(0.022, 0.4), (0.075, 0.0)];
 
 #[derive(Clone, Copy)]
 pub enum Font {
@@ -125,8 +125,8 @@ impl Sheet {
         let is_latin = shape.rows().min(shape.columns()) == 1;
         let boxes = if is_latin { [size; 2] } else { [shape.rows(), shape.columns()] };
         self.0.set_line_cap(LineCapStyle::ProjectingSquareCap);
-        for ([down, across], width) in [[1, 1], boxes].into_iter().zip(LINE_WIDTHS) {
-            self.0.set_line_width(width * cell_side);
+        for ([down, across], (width, grey)) in [[1, 1], boxes].into_iter().zip(LINES) {
+            self.0.set_line_width(width * cell_side).set_stroke_gray(grey);
             for y in (0..=size).step_by(down).map(|line| top - line as f32 * cell_side) {
                 self.0.move_to(left, y).line_to(left + side, y);
             }
