@@ -129,5 +129,9 @@ fn seeds_keep_their_puzzles() {
         let cells = made.iter().flat_map(|made| made.puzzle.cells());
         cells.fold(0u32, |sum, &value| sum.wrapping_mul(31).wrapping_add(value.into()))
     };
-    assert_eq!(recipes.map(fingerprint), [0; 9]);
+    let pinned = [
+        2985006879, 1260627907, 1812153251, 1106000046, 731326045, 2704170825, 3724967915,
+        2226408219, 2712034506,
+    ];
+    assert_eq!(recipes.map(fingerprint), pinned);
 }
