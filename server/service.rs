@@ -5,10 +5,7 @@ use std::sync::Arc;
 use tonic::{codec::CompressionEncoding, service::Routes};
 
 use super::{Limits, call::door, rpc::Rpcs, shared::Shared, work::WORKER_BYTES};
-use crate::proto::{BATCH_BYTES_LIMIT, sudoku_service_server::SudokuServiceServer};
-
-/// Room for a batch that is somewhat too large to get a message that says so.
-const BATCH_MESSAGE_LIMIT: usize = 2 * BATCH_BYTES_LIMIT;
+use crate::proto::sudoku_service_server::SudokuServiceServer;
 
 /// The Sudoku service. Clones share their threads, limits and metrics.
 #[derive(Clone)]
@@ -30,7 +27,7 @@ impl Service {
     pub fn routes(&self) -> Routes {
         let server = SudokuServiceServer::new(Rpcs)
             .accept_compressed(CompressionEncoding::Gzip)
-            .max_decoding_message_size(BATCH_MESSAGE_LIMIT);
+            .max_decoding_message_size(door::BATCH_MESSAGE_LIMIT);
         let door = axum::middleware::from_fn_with_state(self.0.clone(), door::enter);
         Routes::new(server).into_axum_router().route_layer(door).into()
     }

@@ -7,10 +7,12 @@ use axum::extract::{Request, State};
 use axum::{middleware::Next, response::Response};
 use tonic::{Code, Status};
 
-use super::{Call, Peer, Record, shutting_down};
-use crate::proto::{CALLER_HEADER, METHODS, TEXT_LIMIT};
+use super::{Call, Peer, Record, framing, shutting_down};
+use crate::proto::{BATCH_BYTES_LIMIT, CALLER_HEADER, METHODS, TEXT_LIMIT};
 use crate::server::shared::Shared;
 
+/// Room for a batch that is somewhat too large to get a message that says so.
+pub const BATCH_MESSAGE_LIMIT: usize = 2 * BATCH_BYTES_LIMIT;
 /// These are received before they are admitted, so their limit is as low as it can be.
 const SINGLE_MESSAGE_LIMIT: usize = 2 * TEXT_LIMIT;
 
@@ -33,7 +35,9 @@ pub async fn enter(
     let (mut head, body) = request.into_parts();
     let body = match method {
         _ if call.shared.draining.is_cancelled() => Err(shutting_down()),
-        Some(method) if method.takes_stream => Ok(body),
+        Some(method) if method.takes_stream => {
+            Ok(framing::charged(body, &call.peer.account, BATCH_MESSAGE_LIMIT))
+        }
         _ => {
             let whole = call.shared.limits.receive(body, SINGLE_MESSAGE_LIMIT);
             call.before_deadline(whole).await.map(Into::into)

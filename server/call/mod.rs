@@ -4,6 +4,7 @@
 //! [`Call::unary`] or [`Call::stream`], which admit it, run it on the workers and stop it.
 
 pub mod door;
+mod framing;
 mod orders;
 mod outbox;
 mod record;

@@ -20,8 +20,8 @@ pub const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
 const CONNECTION_BYTES: usize = 128 << 10;
 /// A request's headers and futures.
 const REQUEST_BYTES: usize = 24 << 10;
-/// The most that tonic's decoder keeps of what it has been given: the largest message.
-const DECODER_BYTES: usize = 2 * BATCH_BYTES_LIMIT;
+/// The most that is kept of what a call has read: a JSON body, or a batch's next request.
+const KEPT_BYTES: usize = BATCH_BYTES_LIMIT;
 /// A caller who sends or takes less than this at a time may only be pretending to be there.
 const SIGN_OF_LIFE_BYTES: usize = 1 << 10;
 /// How HTTP/2's preface starts, and no method of HTTP/1.
@@ -124,7 +124,7 @@ impl Traffic {
     }
 
     pub fn received(&self, bytes: usize) {
-        self.note(bytes, |peaks| peaks.received = (peaks.received + bytes).min(DECODER_BYTES));
+        self.note(bytes, |peaks| peaks.received = (peaks.received + bytes).min(KEPT_BYTES));
     }
 
     pub fn sending(&self, bytes: usize) {

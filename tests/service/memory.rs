@@ -64,3 +64,13 @@ async fn health_refuses_a_large_message_at_its_first_bytes() {
     stream.send_data([0, 0, 0x3d, 0, 0][..].into(), false).unwrap();
     assert_eq!(wire::status(response.await.unwrap()).await, Code::OutOfRange);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_message_is_charged_for_as_soon_as_its_length_is_announced() {
+    let server = Server::start("");
+    let mut sender = wire::connect(&server, 1 << 20).await;
+    let (_response, mut stream) =
+        sender.send_request(wire::head("SolveBatch", &[]), false).unwrap();
+    stream.send_data([0, 0, 0x20, 0, 0][..].into(), false).unwrap();
+    wait_until(|| server.metric("held_bytes") > f64::from(2 << 20));
+}
