@@ -4,7 +4,7 @@
 //! turn, so pieces start in the order they came, however the threads happen to wake. Each started
 //! piece has a slot for its messages, and slots are sent in that same order.
 
-use std::{collections::VecDeque, ops::ControlFlow, sync::Arc};
+use std::{cell::Cell, collections::VecDeque, ops::ControlFlow, sync::Arc};
 
 use parking_lot::Mutex;
 use prost::Message;
@@ -138,14 +138,16 @@ impl<T> Desk<T> {
         while worker.between_pieces().is_continue()
             && let Some((accepted, piece, slot)) = self.start_piece()
         {
-            let sink = Sink { desk: self, slot, is_last: false.into() };
-            let outcome = match (accepted.0.work)(piece, worker, &sink) {
-                Ok(()) if !sink.is_last.get() => ControlFlow::Continue(()),
-                ending => ControlFlow::Break(ending),
-            };
-            let is_the_end = outcome.is_break();
+            let sink = Sink { desk: self, slot, last: Cell::new(None) };
+            let result = (accepted.0.work)(piece, worker, &sink);
+            let last = sink.last.into_inner();
+            let is_the_end = last.is_some() || result.is_err();
+            let outcome =
+                if is_the_end { ControlFlow::Break(result) } else { ControlFlow::Continue(()) };
             let mut board = self.board.lock();
             let slot = board.slot(slot);
+            // Together with the outcome, so that no progress can come after it.
+            slot.messages.extend(last);
             slot.outcome = Some(outcome);
             let is_due = is_the_end || slot.ends_order;
             drop(board);
@@ -227,7 +229,7 @@ impl<T> Board<T> {
 pub struct Sink<'a, T> {
     desk: &'a Desk<T>,
     slot: usize,
-    is_last: std::cell::Cell<bool>,
+    last: Cell<Option<T>>,
 }
 
 impl<T: Message + Default> Sink<'_, T> {
@@ -248,10 +250,9 @@ impl<T: Message + Default> Sink<'_, T> {
         self.put_now(size_of::<T>() + message.encoded_len(), |messages| messages.push(message));
     }
 
-    /// Sends the stream's last message, without waiting. Later pieces are dropped.
+    /// Sets the stream's last message, which leaves when the piece ends. Later pieces are dropped.
     pub fn finish(&self, message: T) {
-        self.is_last.set(true);
-        self.send_now(message);
+        self.last.set(Some(message));
     }
 
     /// Adds `item` to a repeated field of a message that has not left yet, or of a new one.
