@@ -17,15 +17,15 @@ pub type Numbered = Vec<(u64, Vec<u8>)>;
 /// The fields of one row.
 pub struct Splitter {
     delimiter: u8,
-    csv: csv_core::Reader,
+    /// Built for the first row with a quote, since that takes longer than solving a puzzle.
+    csv: Option<Box<csv_core::Reader>>,
     bytes: Vec<u8>,
     spans: Vec<Range<usize>>,
 }
 
 impl Splitter {
     pub fn new(delimiter: u8) -> Self {
-        let csv = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self { delimiter, csv, bytes: Vec::new(), spans: Vec::new() }
+        Self { delimiter, csv: None, bytes: Vec::new(), spans: Vec::new() }
     }
 
     /// Says whether every quote was closed.
@@ -42,11 +42,13 @@ impl Splitter {
         self.bytes.extend(b"\n\n");
         let mut ends = vec![0; memchr::memchr_iter(self.delimiter, row).count() + 2];
         let (mut written, mut count) = (0, 0);
-        self.csv.reset();
+        let build = || Box::new(csv_core::ReaderBuilder::new().delimiter(self.delimiter).build());
+        let csv = self.csv.get_or_insert_with(build);
+        csv.reset();
         // The row's end, and then the file's, which closes a quote that is still open.
         let steps = [row, b"\n", b""].into_iter().position(|input| {
             let (bytes, ends) = (&mut self.bytes[written..], &mut ends[count..]);
-            let (result, _, more_bytes, more_ends) = self.csv.read_record(input, bytes, ends);
+            let (result, _, more_bytes, more_ends) = csv.read_record(input, bytes, ends);
             written += more_bytes;
             count += more_ends;
             result == ReadRecordResult::Record
