@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::draft::{Draft, Geometry, Singles};
 use super::symmetry::Orbit;
-use super::thin::{HIDDEN_IN_BOX, PLACEMENTS};
+use super::thin::PLACEMENTS;
 use super::{Setter, SetterError, Symmetry, full::full_grid, random::Random};
 use crate::grid::{Grid, Shape};
 use crate::logic::{Difficulty, End, Limits, Rated, Rating, Technique};
@@ -284,13 +284,11 @@ impl Setter {
         ceiling: Rating,
         watch: &mut Watch,
     ) -> ControlFlow<()> {
-        let first = if draft.shape().size() > MAX_BRED_SIZE { HIDDEN_IN_BOX } else { PLACEMENTS };
-        let mut stages = [first, PLACEMENTS, ceiling].map(|stage| stage.min(ceiling)).to_vec();
-        // No step rates between the placements and the hard ones.
-        stages.dedup_by_key(|stage| (stage.difficulty(), PLACEMENTS.min(*stage)));
-        for stage in stages {
+        let is_medium = ceiling.difficulty() <= Difficulty::Medium;
+        self.thin_by_logic(draft, ceiling.min(PLACEMENTS), watch)?;
+        if !is_medium {
             draft.retry_kept();
-            self.thin_by_logic(draft, stage, watch)?;
+            self.thin_by_logic(draft, ceiling, watch)?;
         }
         Continue(())
     }

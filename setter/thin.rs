@@ -15,7 +15,7 @@ use crate::solver::{Assumption, Observer, Outcome, Snapshot, Stats, Watch};
 const GUESS_LIMIT: u64 = 4000;
 /// The last rating of the techniques that only place values, which are by far the quickest.
 pub const PLACEMENTS: Rating = Technique::NakedSingle.base();
-pub const HIDDEN_IN_BOX: Rating = Rating::from_tenths(12);
+const HIDDEN_IN_BOX: Rating = Rating::from_tenths(12);
 const HIDDEN_IN_LINE: Rating = Rating::from_tenths(15);
 
 impl Setter {
