@@ -12,10 +12,12 @@ use super::random::Random;
 use crate::grid::{SIZES, Shape};
 
 const MAX_SIZE: usize = *SIZES.end();
+/// Up to this size there are so few grids that people would notice some coming more often.
+const SMALL_SIZE: usize = 6;
 
 /// The times that a grid is turned and dealt again. They are odd, so it starts on its side.
 fn turns(size: usize) -> usize {
-    if size <= 6 { 5 } else { 1 }
+    if size <= SMALL_SIZE { 5 } else { 1 }
 }
 
 pub fn full_grid(shape: Shape, random: &mut Random) -> Vec<u8> {
@@ -33,10 +35,25 @@ pub fn full_grid(shape: Shape, random: &mut Random) -> Vec<u8> {
         }
         cells = turned;
     }
+    if size <= SMALL_SIZE {
+        let rows = shuffled_lines(size, shape.rows(), random);
+        let columns = shuffled_lines(size, shape.columns(), random);
+        let moved = |cell: usize| cells[rows[cell / size] * size + columns[cell % size]];
+        cells = (0..size * size).map(moved).collect();
+    }
     let mut labels: [u8; MAX_SIZE] = std::array::from_fn(|value| value as u8 + 1);
     random.shuffle(&mut labels[..size]);
     cells.iter_mut().for_each(|value| *value = labels[usize::from(*value)]);
     cells
+}
+
+/// An order of the lines that keeps each `thickness` of them together.
+fn shuffled_lines(size: usize, thickness: usize, random: &mut Random) -> Vec<usize> {
+    let mut lines: Vec<usize> = (0..size).collect();
+    let mut bands: Vec<_> = lines.chunks_mut(thickness).collect();
+    bands.iter_mut().for_each(|band| random.shuffle(band));
+    random.shuffle(&mut bands);
+    bands.into_iter().flatten().map(|line| *line).collect()
 }
 
 /// Values count from 0 here.
