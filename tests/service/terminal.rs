@@ -10,7 +10,9 @@ use crate::server::CLIENT;
 
 /// A terminal of twelve rows that runs `line`, in which `$SUDOKU` is the client.
 fn terminal(folder: &Folder, line: &str) -> Command {
-    let mut script = Command::new("script");
+    // A test that runs in a shell's background inherits SIGINT as ignored.
+    let mut script = Command::new("env");
+    script.args(["--default-signal=INT", "script"]);
     script.args(["-qec", &format!("stty rows 12 cols 100; {line}"), "/dev/null"]);
     script.env_clear().current_dir(folder.path("."));
     script.envs([("PATH", "/usr/bin:/bin"), ("SHELL", "/bin/bash"), ("TERM", "xterm")]);
