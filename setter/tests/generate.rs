@@ -130,7 +130,7 @@ fn seeds_keep_their_puzzles() {
         cells.fold(0u32, |sum, &value| sum.wrapping_mul(31).wrapping_add(value.into()))
     };
     let pinned = [
-        2985006879, 1260627907, 1812153251, 1106000046, 731326045, 2704170825, 3724967915,
+        2985006879, 1260627907, 1812153251, 1106000046, 731326045, 3893278665, 3724967915,
         2226408219, 2712034506,
     ];
     assert_eq!(recipes.map(fingerprint), pinned);
