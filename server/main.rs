@@ -117,6 +117,7 @@ fn main() -> ExitCode {
 }
 
 fn run(flags: Flags) -> anyhow::Result<()> {
+    limit_arenas(flags.threads);
     let _flush_log = start_logging(&flags);
     let Flags { threads, max_calls, max_time_limit, idle_timeout, .. } = flags;
     if let Some(limit) = flags.default_time_limit {
@@ -152,6 +153,17 @@ fn run(flags: Flags) -> anyhow::Result<()> {
         service.serve(listener, options, shutdown_signal()?).await
     })
 }
+
+/// glibc makes up to eight arenas a core, and each keeps the most that it ever held. With hundreds
+/// of paused searches, that was 60 MB more at the peak.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn limit_arenas(threads: NonZero<u16>) {
+    // SAFETY: mallopt takes no pointers, and no other thread has started yet.
+    unsafe { libc::mallopt(libc::M_ARENA_MAX, i32::from(threads.get()) + 1) };
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+fn limit_arenas(_: NonZero<u16>) {}
 
 /// Listens from now on, so that a signal just after the start is not missed.
 #[cfg(unix)]

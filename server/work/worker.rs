@@ -19,7 +19,7 @@ use crate::solver::{CLAUSE_MEMORY, Helper, Observer, Snapshot, Solver};
 /// What the ledger is charged for a worker's stack and tables, learned clauses aside.
 pub const WORKER_BYTES: usize = 600 << 10;
 /// Learned clauses of all searches together, for each thread.
-const CLAUSE_MEMORY_PER_THREAD: usize = 2 * CLAUSE_MEMORY;
+const CLAUSE_MEMORY_PER_THREAD: usize = CLAUSE_MEMORY;
 /// How often a worker asks whether its turn is over.
 const TICK: Duration = Duration::from_micros(400);
 /// How often a watcher sees the search.

@@ -55,7 +55,8 @@ onPage("what the text leaves open is settled with a button", async (user) => {
   await user.solves(
     fullGrid(4)
       .map((value) => (value - 1).toString(16))
-      .join(""),
+      .join("")
+      .replace("0", "1"),
   );
   await user.reads("0 could be a value or a blank");
   assert.doesNotMatch(await user.status.textContent(), /--|box_shape/);
