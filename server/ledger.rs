@@ -67,6 +67,8 @@ enum Priority {
     /// By the bytes held, times the time stalled.
     Stalled(Reverse<u128>),
     Large(Reverse<Instant>),
+    /// With no work, though its caller has only just spoken. By the bytes held.
+    Unproven(Reverse<usize>),
     Small(Reverse<Instant>),
 }
 
@@ -127,6 +129,7 @@ impl Entry {
                 Priority::Stalled(Reverse(bytes as u128 * quiet.as_millis()))
             }
             LARGE.. => Priority::Large(Reverse(self.opened)),
+            _ if self.jobs == 0 => Priority::Unproven(Reverse(bytes)),
             _ => Priority::Small(Reverse(self.opened)),
         })
     }

@@ -9,7 +9,7 @@ use tonic::Status;
 use crate::proto::{bad_request, duration};
 
 /// With the allocator's waste, the process holds about half as much again as the budget.
-const SHARED_BUDGET: usize = 144 << 20;
+const SHARED_BUDGET: usize = 128 << 20;
 const BUDGET_PER_THREAD: usize = 32 << 20;
 
 /// What the service allows its callers. The defaults are those of `sudoku-server`.

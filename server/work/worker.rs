@@ -17,7 +17,7 @@ use crate::server::ledger::{Account, Busy};
 use crate::solver::{CLAUSE_MEMORY, Helper, Observer, Snapshot, Solver};
 
 /// What the ledger is charged for a worker's stack and tables, learned clauses aside.
-pub const WORKER_BYTES: usize = 600 << 10;
+pub const WORKER_BYTES: usize = 576 << 10;
 /// Learned clauses of all searches together, for each thread.
 const CLAUSE_MEMORY_PER_THREAD: usize = CLAUSE_MEMORY;
 /// How often a worker asks whether its turn is over.

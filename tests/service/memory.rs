@@ -6,7 +6,7 @@ use crate::server::{Server, wait_until};
 use crate::stalls::{Stall, assert_work_gets_through};
 use crate::{calls::*, puzzles::parse, wire};
 
-const BUDGET_OF_ONE_THREAD: f64 = (176 << 20) as f64;
+const BUDGET_OF_ONE_THREAD: f64 = (160 << 20) as f64;
 const CHECK: &str = "grpc.health.v1.Health/Check";
 
 #[tokio::test(flavor = "multi_thread")]

@@ -2,7 +2,7 @@
 
 #![allow(dead_code, reason = "each program that includes this file uses a part of it")]
 
-use std::{any::Any, time::Duration};
+use std::{any::Any, time::Duration, time::Instant};
 
 use bytes::Bytes;
 use futures_util::future::join_all;
@@ -11,7 +11,7 @@ use tokio::{io::AsyncWriteExt, net::TcpStream, time::timeout};
 use tonic_reflection::pb::v1::ServerReflectionRequest;
 use tonic_reflection::pb::v1::server_reflection_request::MessageRequest;
 
-use crate::{calls::*, puzzles::parse, server::Server, wire};
+use crate::{calls::*, puzzles::parse, server::PATIENCE, server::Server, wire};
 
 const STREAMS_A_CONNECTION: usize = 100;
 const REFLECTION: &str = "grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
@@ -130,15 +130,23 @@ async fn sockets(server: &Server, count: usize, greeting: Vec<u8>) -> Box<dyn An
     Box::new(held)
 }
 
-/// A search and a full-sized batch, retried as the statuses allow.
+/// A search and a full-sized batch. A flood that is still arriving can cost a caller its call or
+/// its connection, so they are retried as any client would.
 pub async fn assert_work_gets_through(server: &Server) {
-    let outcome = admitted(async || check(&server.client(), empty_16x16()).await).await;
+    let (request, start) = (batch_request(&vec![parse(EASY); 12_900]), Instant::now());
+    let work = async || {
+        let client = server.client();
+        let outcome = check(&client, empty_16x16()).await?;
+        let (responses, ending) = batch(&client, vec![request.clone(); 3]).await;
+        ending.map(|()| (outcome, responses))
+    };
+    let (outcome, responses) = loop {
+        match work().await {
+            Ok(answers) => break answers,
+            Err(status) => assert!(start.elapsed() < PATIENCE, "{status}"),
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    };
     assert_eq!(outcome.verdict(), Verdict::Multiple);
-    let request = batch_request(&vec![parse(EASY); 12_900]);
-    let responses = admitted(async || {
-        let (responses, ending) = batch(&server.client(), vec![request.clone(); 3]).await;
-        ending.map(|()| responses)
-    });
-    let responses = responses.await;
     assert!(responses.iter().flat_map(|r| r.verdicts()).eq([Verdict::Unique; 3 * 12_900]));
 }
