@@ -1,5 +1,5 @@
 # From the project's root: docker build -f deploy/Dockerfile -t sudoku-server .
-FROM rust:1-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /src
 COPY . .
 RUN cargo build --release --locked --bin sudoku-server

@@ -4,7 +4,7 @@
 #[inline(always)]
 pub fn ones(mut set: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        let lowest = set.lowest_one().map(|bit| bit as usize);
         set &= set.wrapping_sub(1);
         lowest
     })

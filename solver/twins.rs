@@ -32,5 +32,5 @@ pub fn split_twins(masks: &[u32], size: usize) -> Option<Vec<(Vec<u32>, u32)>> {
         masks[cell] &= kept;
         masks
     };
-    Some(vec![(narrowed(!set), 1), (narrowed(set & set.wrapping_neg()), set.count_ones())])
+    Some(vec![(narrowed(!set), 1), (narrowed(set.isolate_lowest_one()), set.count_ones())])
 }

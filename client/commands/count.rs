@@ -1,5 +1,6 @@
 //! `count`: the number of solutions, or a lower bound that says why it is one.
 
+use core::fmt::NumBuffer;
 use std::{num::NonZero, time::Duration};
 
 use clap::Args;
@@ -147,7 +148,7 @@ impl Answer for Total<'_> {
     }
 
     fn line(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(itoa::Buffer::new().format(self.solutions).as_bytes());
+        out.extend_from_slice(self.solutions.format_into(&mut NumBuffer::new()).as_bytes());
         out.push(b'\t');
         out.extend_from_slice(self.outcome().word.as_bytes());
     }

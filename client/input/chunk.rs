@@ -230,8 +230,8 @@ impl<'a> Puzzle<'a> {
 impl<'a> OwnFields<'a> {
     /// A value for each column. A long row has more values than there are names.
     pub fn values(self) -> impl Iterator<Item = Field<'a>> {
-        self.bounds.windows(2).map(move |bounds| {
-            let value = &self.values[bounds[0]..bounds[1]];
+        self.bounds.array_windows().map(move |&[start, end]| {
+            let value = &self.values[start..end];
             match self.columns.origin {
                 Origin::Json => Field::Json(str::from_utf8(value).unwrap_or("null")),
                 _ => Field::Text(value),

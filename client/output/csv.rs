@@ -183,9 +183,9 @@ impl Row<'_> {
         match (cell, puzzle) {
             (Cell::Line(line), _) => self.cell(false, |out| push_number(line, out)),
             (Cell::Box, Some(puzzle)) => self.cell(false, |out| {
-                push_number(puzzle.shape().rows(), out);
+                push_number(puzzle.shape().rows() as u64, out);
                 out.push(b'x');
-                push_number(puzzle.shape().columns(), out);
+                push_number(puzzle.shape().columns() as u64, out);
             }),
             (Cell::Puzzle, Some(puzzle)) => self.cell(true, |out| puzzle.write(out)),
             (Cell::Value(Value::Grid(cells)), Some(puzzle)) => {

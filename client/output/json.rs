@@ -97,10 +97,9 @@ fn write_value(value: &Value, out: &mut Vec<u8>) {
             for &mask in *masks {
                 separate(out);
                 out.push(b'[');
-                for bit in (0..u32::BITS - mask.leading_zeros()).filter(|bit| mask >> bit & 1 == 1)
-                {
+                for bit in (0..mask.bit_width()).filter(|bit| mask >> bit & 1 == 1) {
                     separate(out);
-                    push_number(bit + 1, out);
+                    push_number((bit + 1).into(), out);
                 }
                 out.push(b']');
             }
@@ -127,7 +126,7 @@ fn write_numbers(numbers: &[u8], out: &mut Vec<u8>) {
     } else {
         for &number in numbers {
             out.push(b',');
-            push_number(number, out);
+            push_number(number.into(), out);
         }
     }
     out[start] = b'[';

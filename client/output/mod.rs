@@ -8,6 +8,7 @@ mod json;
 mod report;
 mod tally;
 
+use core::fmt::NumBuffer;
 use std::borrow::Cow;
 
 use sudoku_service::proto::Verdict;
@@ -111,6 +112,6 @@ fn stated_word(entry: &crate::input::Entry) -> Option<&'static str> {
     entry.stated.map(|stated| if stated.is_ok() { "right" } else { "wrong" })
 }
 
-fn push_number(number: impl itoa::Integer, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+fn push_number(number: u64, out: &mut Vec<u8>) {
+    out.extend_from_slice(number.format_into(&mut NumBuffer::new()).as_bytes());
 }

@@ -1,14 +1,14 @@
 // Calls Solve and CheckUnique. Usage: node client.js [ADDRESS]
 
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join } from "node:path";
 import { promisify } from "node:util";
 
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import googleProtos from "google-proto-files";
 
-const path = (relative) => fileURLToPath(new URL(relative, import.meta.url));
+const path = (relative) => join(import.meta.dirname, relative);
 const easy = { text: readFileSync(path("../9x9.txt"), "utf8") };
 const hard = { text: readFileSync(path("../25x25.txt"), "utf8") };
 

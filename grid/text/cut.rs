@@ -4,7 +4,7 @@ use super::mark::{BLANKS, Mark, place};
 use super::write::NO_CANDIDATE;
 use super::{NARROWEST_ROW, Options, Symbols, WIDEST_ROW};
 
-pub const DELIMITERS: [u8; 3] = [b'\t', b';', b','];
+pub const DELIMITERS: [u8; 3] = *b"\t;,";
 /// The most characters in a value that is a number.
 const NUMBER_WIDTH: usize = 2;
 /// The most labels or empty columns beside the widest grid.

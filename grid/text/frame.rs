@@ -116,7 +116,7 @@ pub fn with_space_blanks(rows: &[Row]) -> Option<Vec<Row>> {
                 }
             }
         }
-        let box_width = Some(box_width).filter(|_| stacks > 1);
+        let box_width = (stacks > 1).then_some(box_width);
         let cells = Cells { marks, is_separated: true, box_width, empty_ends: [0; 2] };
         Some(Row { cells, doubt: Doubt::None, drawn: None, ..*row })
     };

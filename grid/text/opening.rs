@@ -165,7 +165,7 @@ impl Opening {
 
 /// Those that `line` has. Bars come last, since grids have them too.
 fn delimiters(line: &[u8]) -> impl Iterator<Item = u8> {
-    DELIMITERS.into_iter().chain([b'|']).filter(|delimiter| line.contains(delimiter))
+    DELIMITERS.into_iter().chain(*b"|").filter(|delimiter| line.contains(delimiter))
 }
 
 /// A sound puzzle or solution, with no other words in its field.

@@ -66,5 +66,5 @@ fn order(colours: &[u64], width: usize, is_blank: impl Fn(usize) -> bool) -> Opt
         (one, other) if one == other => colours[a] == colours[b] && !is_blank(a),
         (one, other) => groups[one] == groups[other] && !(one * width..).take(width).all(&is_blank),
     };
-    (!lines.windows(2).any(|pair| is_tie(pair[0], pair[1]))).then_some(lines)
+    (!lines.array_windows().any(|&[a, b]| is_tie(a, b))).then_some(lines)
 }

@@ -26,7 +26,7 @@ impl Store {
     }
 
     pub fn lend(&'static self, bytes: usize) -> Option<Lease> {
-        self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).ok()?;
+        self.0.try_update(Relaxed, Relaxed, |left| left.checked_sub(bytes)).ok()?;
         Some(Lease { store: self, bytes })
     }
 }

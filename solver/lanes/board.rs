@@ -276,7 +276,7 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
     #[inline(always)]
     fn transpose_words(&mut self) {
         let cells = self.boxes.cell_count().next_multiple_of(Self::BLOCK);
-        for rows in self.grid[..cells].chunks_exact_mut(Self::BLOCK) {
+        for rows in self.grid[..cells].chunks_exact_mut(V::Block::LEN) {
             let transposed = transpose_within_blocks(rows);
             rows.copy_from_slice(&transposed[..Self::BLOCK]);
         }

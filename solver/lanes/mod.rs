@@ -267,11 +267,8 @@ impl Lanes {
     #[inline(always)]
     fn guess(&mut self, lane: usize, best_pair: Option<usize>, feed: &mut dyn Feed) {
         // One lane alone adds no more branches than there are cells.
-        let may_guess = if self.pending < self.crowd {
-            self.busy
-        } else {
-            self.busy & self.busy.wrapping_neg()
-        };
+        let may_guess =
+            if self.pending < self.crowd { self.busy } else { self.busy.isolate_lowest_one() };
         if may_guess & 1 << lane == 0 {
             return;
         }

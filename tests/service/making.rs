@@ -17,7 +17,7 @@ async fn generate(
 ) -> Result<(Vec<GeneratedPuzzle>, Generation), Status> {
     let (mut events, mut made) =
         (server.client().generate(request).await?.into_inner(), Vec::new());
-    assert!(matches!(events.message().await?.unwrap().event, Some(Event::Progress(_))));
+    std::assert_matches!(events.message().await?.unwrap().event, Some(Event::Progress(_)));
     loop {
         match events.message().await?.unwrap().event.unwrap() {
             Event::Puzzle(puzzle) => made.push(puzzle),
