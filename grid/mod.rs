@@ -6,6 +6,7 @@ mod verify;
 
 use std::ops::Range;
 
+pub(crate) use shape::MAX_SIZE;
 pub use shape::{SIZES, Shape, ShapeError, UnitKind};
 pub use verify::WrongSolution;
 

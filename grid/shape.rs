@@ -3,7 +3,8 @@
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 /// The grid sizes that can be solved.
-pub const SIZES: RangeInclusive<usize> = 4..=25;
+pub const SIZES: RangeInclusive<usize> = 4..=MAX_SIZE;
+pub(crate) const MAX_SIZE: usize = 25;
 
 /// The height and width of a box. Their product is the grid's size, and lies in [`SIZES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,9 +3,8 @@
 use std::{ops::Range, sync::OnceLock};
 
 use super::bits::{exactly, first, ones, which};
-use crate::grid::{SIZES, Shape, UnitKind};
+use crate::grid::{MAX_SIZE, Shape, UnitKind};
 
-pub const MAX_SIZE: usize = *SIZES.end();
 pub const KINDS: usize = UnitKind::ALL.len();
 pub const MAX_UNITS: usize = KINDS * MAX_SIZE;
 

@@ -16,8 +16,13 @@ pub const BATCH_BYTES_LIMIT: usize = 1 << 20;
 
 /// `INVALID_ARGUMENT`, with a `BadRequest` detail.
 pub fn bad_request(field: &str, cause: impl Display) -> Status {
+    field_fault(Code::InvalidArgument, field, cause)
+}
+
+/// A status whose `BadRequest` detail names `field`.
+pub fn field_fault(code: Code, field: &str, cause: impl Display) -> Status {
     let details = ErrorDetails::with_bad_request_violation(field, cause.to_string());
-    Status::with_error_details(Code::InvalidArgument, format!("{field}: {cause}"), details)
+    Status::with_error_details(code, format!("{field}: {cause}"), details)
 }
 
 /// A duration that is well formed and not negative.

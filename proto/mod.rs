@@ -5,7 +5,7 @@ mod convert;
 mod puzzle;
 
 pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};
-pub(crate) use convert::{bad_request, batch_shape, duration, shape, sized, symmetry};
+pub(crate) use convert::{bad_request, batch_shape, duration, field_fault, shape, sized, symmetry};
 pub use generated::*;
 pub(crate) use puzzle::Puzzle;
 

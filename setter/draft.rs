@@ -4,9 +4,7 @@
 //! straight back. A draft keeps bit masks that show this at once, which spares a search for each.
 
 use super::symmetry::Orbit;
-use crate::grid::{Grid, Puzzles, SIZES, Shape};
-
-const MAX_SIZE: usize = *SIZES.end();
+use crate::grid::{Grid, MAX_SIZE, Puzzles, Shape};
 
 /// The singles that a puzzle may need, from the easiest to see.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,9 +9,8 @@
 //! dealing its rows again evens out much of that.
 
 use super::random::Random;
-use crate::grid::{SIZES, Shape};
+use crate::grid::{MAX_SIZE, Shape};
 
-const MAX_SIZE: usize = *SIZES.end();
 /// Up to this size there are so few grids that people would notice some coming more often.
 const SMALL_SIZE: usize = 6;
 

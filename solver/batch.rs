@@ -70,7 +70,7 @@ impl<'a> Batch<'a> {
 
 /// The values that the givens and pencilmarks of one puzzle allow in each cell.
 pub fn masks_of(puzzle: Puzzles) -> Vec<u32> {
-    let all_values = (1 << puzzle.shape().size()) - 1;
+    let all_values = puzzle.shape().all_values();
     let mask = |&given: &u8| if given == 0 { all_values } else { 1 << (given - 1) };
     let mut masks: Vec<u32> = puzzle.cells().iter().map(mask).collect();
     let marks = puzzle.candidates().unwrap_or_default();

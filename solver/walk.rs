@@ -12,6 +12,7 @@
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
+use super::batch::masks_of;
 use super::bits::ones;
 use super::lanes::{End, Feed, Lanes, Node};
 use super::{Assumption, Observer, Outcome, Series, Snapshot, Solver, Stats, Watch};
@@ -70,13 +71,8 @@ pub struct Walker<'a> {
 
 /// Each cell's candidates, less the values that are settled in its units.
 pub fn candidates_of(puzzle: &Grid) -> Vec<u32> {
-    let shape = puzzle.shape();
-    let all = shape.all_values();
-    let mut masks = puzzle.candidates().map_or_else(|| vec![all; shape.cell_count()], Vec::from);
-    for (mask, &given) in masks.iter_mut().zip(puzzle.cells()) {
-        *mask &= if given == 0 { all } else { 1 << (given - 1) };
-    }
-    narrow(shape, &mut masks);
+    let mut masks = masks_of(puzzle.as_puzzles());
+    narrow(puzzle.shape(), &mut masks);
     masks
 }
 

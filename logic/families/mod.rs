@@ -17,11 +17,12 @@ mod wings;
 mod prelude {
     pub use std::ops::{ControlFlow::Continue, Range};
 
+    pub(crate) use crate::grid::MAX_SIZE;
     pub use crate::grid::UnitKind;
     pub(super) use crate::logic::bits::*;
     pub use crate::logic::board::{Age, Board};
     pub use crate::logic::graph::{Claim, Graph, Links, Starts, Trace, Waves, Workspace};
-    pub use crate::logic::layout::{MAX_SIZE, MAX_UNITS};
+    pub use crate::logic::layout::MAX_UNITS;
     pub use crate::logic::meter::Flow;
     pub use crate::logic::step::{Why, list};
     pub use crate::logic::sweep::Sweep;

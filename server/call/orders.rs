@@ -240,14 +240,13 @@ impl<T: Message + Default> Sink<'_, T> {
 
     /// For a message that is mostly `bytes` fields.
     pub fn send_packed(&self, worker: &mut Worker, message: T) -> ControlFlow<()> {
-        let bytes = size_of::<T>() + message.encoded_len();
-        self.put(worker, bytes, |messages| messages.push(message))
+        self.put(worker, packed_bytes(&message), |messages| messages.push(message))
     }
 
     /// As [`send_packed`](Self::send_packed), but never waits: for a piece that sends no more
     /// than it was given.
     pub fn send_now(&self, message: T) {
-        self.put_now(size_of::<T>() + message.encoded_len(), |messages| messages.push(message));
+        self.put_now(packed_bytes(&message), |messages| messages.push(message));
     }
 
     /// Sets the stream's last message, which leaves when the piece ends. Later pieces are dropped.
@@ -306,4 +305,8 @@ impl<T: Message + Default> Sink<'_, T> {
         }
         held
     }
+}
+
+fn packed_bytes(message: &impl Message) -> usize {
+    size_of_val(message) + message.encoded_len()
 }

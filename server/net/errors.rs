@@ -7,6 +7,7 @@ use serde_json::json;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
+use crate::proto::field_fault;
 use crate::server::{call::status_name, metrics::Metrics};
 
 const JSON: &str = "application/json";
@@ -48,9 +49,7 @@ pub fn refusal(status: &Status, example: &dyn Fn(&str) -> Option<serde_json::Val
 
 /// A refusal whose cause is one of the request's headers.
 pub fn bad_header(http: StatusCode, code: Code, name: &str, cause: &str, good: &str) -> Response {
-    let details = tonic_types::ErrorDetails::with_bad_request_violation(name, cause);
-    let status = Status::with_error_details(code, format!("{name}: {cause}"), details);
-    (http, refusal(&status, &|_| Some(good.into()))).into_response()
+    (http, refusal(&field_fault(code, name, cause), &|_| Some(good.into()))).into_response()
 }
 
 /// Logs a 4xx response, and gives it a body if a library has left it bare.

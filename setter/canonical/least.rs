@@ -11,7 +11,7 @@ use super::Groups;
 use crate::solver::Watch;
 
 /// The largest size that is searched.
-pub const MAX_SIZE: usize = 9;
+pub const LARGEST_SEARCHED: usize = 9;
 /// More tied layouts than this are followed to the last row before others are looked for.
 const MAX_TIES: usize = 1024;
 const ROWS_PER_REPORT: u32 = 4096;
@@ -19,18 +19,18 @@ const BITS_PER_CELL: usize = 4;
 
 /// A row's labels, with the first in the highest bits, so that rows compare as numbers.
 type Key = u64;
-type Rows = [[u8; MAX_SIZE]; MAX_SIZE];
+type Rows = [[u8; LARGEST_SEARCHED]; LARGEST_SEARCHED];
 
 /// A shuffle, as far as the rows placed so far have settled it.
 #[derive(Clone, Copy)]
 struct Layout {
     is_transposed: bool,
     /// The column at each position.
-    columns: [u8; MAX_SIZE],
+    columns: [u8; LARGEST_SEARCHED],
     /// The positions whose columns have been blank so far, one bit each.
     open: u16,
     /// The label of each value, or 0 while it has none.
-    labels: [u8; MAX_SIZE + 1],
+    labels: [u8; LARGEST_SEARCHED + 1],
     label_count: u8,
     rows_left: u16,
     /// The rows left in the band under way.
@@ -45,9 +45,9 @@ pub struct Least {
     /// The grid and its transpose.
     grids: [Rows; 2],
     /// The least row found for each depth, given those above it.
-    best: [Key; MAX_SIZE],
+    best: [Key; LARGEST_SEARCHED],
     /// The layouts that give the `best` rows above each depth.
-    ties: [Vec<Layout>; MAX_SIZE + 1],
+    ties: [Vec<Layout>; LARGEST_SEARCHED + 1],
     rows_tried: u32,
 }
 
@@ -59,7 +59,7 @@ impl Least {
         watch: &mut Watch,
     ) -> Option<Vec<u8>> {
         let size = cells.len().isqrt();
-        (self.size, self.groups, self.best) = (size, groups, [Key::MAX; MAX_SIZE]);
+        (self.size, self.groups, self.best) = (size, groups, [Key::MAX; LARGEST_SEARCHED]);
         for (row, values) in cells.chunks(size).enumerate() {
             for (column, &value) in values.iter().enumerate() {
                 self.grids[0][row][column] = value;
@@ -71,7 +71,7 @@ impl Least {
             is_transposed: false,
             columns: std::array::from_fn(|column| column as u8),
             open: all,
-            labels: [0; MAX_SIZE + 1],
+            labels: [0; LARGEST_SEARCHED + 1],
             label_count: 0,
             rows_left: all,
             band_left: 0,
@@ -246,7 +246,7 @@ impl Least {
 /// A row of the grid, on trial as the string's row at `depth`.
 struct Row {
     depth: usize,
-    values: [u8; MAX_SIZE],
+    values: [u8; LARGEST_SEARCHED],
 }
 
 impl Row {

@@ -65,7 +65,7 @@ impl Setter {
         let (shape, cells) = (puzzle.shape(), super::givens_of(puzzle)?);
         let (size, groups) = (shape.size(), Groups::of(shape));
         let watch = &mut Watch::new(time_limit, observer);
-        let has_too_many_orders = size > least::MAX_SIZE
+        let has_too_many_orders = size > least::LARGEST_SEARCHED
             || groups.band_height == size
                 && size > MAX_LATIN_SIZE_WITH_REPEATS
                 && !puzzle.conflicts().is_empty();

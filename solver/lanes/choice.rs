@@ -7,8 +7,8 @@
 use fearless_simd::Simd;
 
 use super::boxes::Boxes;
-use super::sweep::MOST_VALUES;
 use super::vector::Vector;
+use crate::grid::MAX_SIZE;
 
 /// The low bits of a key, which hold a cell's index.
 #[inline(always)]
@@ -50,7 +50,7 @@ pub fn best_pairs<S: Simd, V: Vector<S>>(
     let (pairs, units) = scratch[..room(boxes)].split_at_mut(boxes.cell_count());
     let (rows, units) = units.as_chunks_mut::<3>().0.split_at_mut(size);
     let (columns, blocks) = units.split_at_mut(size);
-    let mut down = [(zero, zero); MOST_VALUES];
+    let mut down = [(zero, zero); MAX_SIZE];
     for band in 0..boxes.width() {
         let rows = &mut rows[band * boxes.height()..][..boxes.height()];
         for stack in 0..boxes.height() {

@@ -10,9 +10,7 @@ use fearless_simd::Simd;
 
 use super::boxes::{Boxes, each_cell};
 use super::vector::Vector;
-use crate::grid::SIZES;
-
-pub const MOST_VALUES: usize = *SIZES.end();
+use crate::grid::MAX_SIZE;
 
 /// What the boxes remember from one visit to the next.
 pub struct Summaries<'a, V> {
@@ -29,7 +27,7 @@ pub struct Tally<V> {
     /// The values that have a place in every box, and those that are placed in every box.
     pub placeable: V,
     pub placed: V,
-    /// The number of boxes in which some value was placed. It means nothing after the first sweep..
+    /// The number of boxes in which some value was placed. It means nothing after the first sweep.
     pub changed_boxes: V,
 }
 
@@ -38,10 +36,10 @@ pub struct Sweeper<S, V, B> {
     boxes: B,
     zero: V,
     /// The box that was last summarised or visited.
-    pub cells: [V; MOST_VALUES],
-    singles: [V; MOST_VALUES],
-    rows: [V; MOST_VALUES],
-    columns: [V; MOST_VALUES],
+    pub cells: [V; MAX_SIZE],
+    singles: [V; MAX_SIZE],
+    rows: [V; MAX_SIZE],
+    columns: [V; MAX_SIZE],
     simd: PhantomData<S>,
 }
 
@@ -74,7 +72,7 @@ impl<'a, V> Summaries<'a, V> {
 impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
     #[inline(always)]
     pub fn new(boxes: B, zero: V) -> Self {
-        let room = [zero; MOST_VALUES];
+        let room = [zero; MAX_SIZE];
         Self {
             boxes,
             zero,
@@ -179,9 +177,7 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
     #[inline(always)]
     fn find_segments(&mut self) -> [(V, V); 2] {
         let (boxes, zero) = (self.boxes, self.zero);
-        for column in 0..boxes.width() {
-            self.columns[column] = zero;
-        }
+        self.columns[..boxes.width()].fill(zero);
         for row in 0..boxes.height() {
             let mut in_row = zero;
             for column in 0..boxes.width() {

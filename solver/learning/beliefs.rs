@@ -17,14 +17,13 @@ use super::per_value::{PerValue, Stored};
 use super::problem::CELL;
 use super::trail::Trail;
 use super::tuning::beliefs::*;
-use crate::grid::{SIZES, Shape};
+use crate::grid::{MAX_SIZE, Shape};
 use crate::solver::bits::ones;
 
 /// Bounds on chances and claims, which keep products clear of slow subnormal numbers.
 const LEAST_CHANCE: f32 = 1e-4;
 const TINY: f32 = 1e-6;
 
-const MOST_CELLS: usize = *SIZES.end();
 /// The rows and columns of a 3x8 box.
 const MOST_LINES: usize = 11;
 
@@ -53,7 +52,7 @@ struct Weighing<S: Simd> {
     simd: S,
     rooms: [PerValue<S>; MOST_LINES],
     in_lines: [PerValue<S>; MOST_LINES],
-    in_cells: [PerValue<S>; MOST_CELLS],
+    in_cells: [PerValue<S>; MAX_SIZE],
     total: PerValue<S>,
 }
 
