@@ -304,7 +304,7 @@ impl Setter {
         for orbit in std::mem::take(&mut draft.kept) {
             draft.untried.push(orbit);
             while let Some(cell) = draft.next_doubt(Singles::All) {
-                if self.settle(draft, cell, None, watch) == Outcome::Stopped {
+                if self.settle(draft, cell, None, watch).0 == Outcome::Stopped {
                     return Break(());
                 }
             }

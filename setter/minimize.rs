@@ -4,9 +4,10 @@ use std::{ops::ControlFlow, time::Duration};
 
 use super::draft::{Draft, Geometry, Singles};
 use super::thin::PLACEMENTS;
-use super::{Setter, SetterError, Symmetry, random::Random};
+use super::witness::Witnesses;
+use super::{Setter, SetterError, Symmetry, random::Random, symmetry::Orbit};
 use crate::grid::Grid;
-use crate::solver::{Goal, Observer, Outcome, Verdict, Watch, lanes::NARROW_SIZE};
+use crate::solver::{Company, Goal, Observer, Outcome, Verdict, Watch, lanes::NARROW_SIZE};
 
 /// The dead ends that a large puzzle's searches may meet at first, and their growth in each pass.
 pub const FIRST_BUDGET: u64 = 200;
@@ -70,16 +71,38 @@ impl Setter {
         draft.retry_kept();
         let mut budget = FIRST_BUDGET;
         while !draft.untried.is_empty() && budget <= most {
-            let mut unsettled = Vec::new();
-            while let Some(cell) = draft.next_doubt(Singles::All) {
-                if self.settle(draft, cell, Some(budget), watch) == Outcome::OverBudget {
-                    unsettled.extend(draft.kept.pop());
-                }
-                watch.state()?;
-            }
-            draft.untried = unsettled;
-            budget = budget.saturating_mul(BUDGET_GROWTH);
+            let next_budget = budget.saturating_mul(BUDGET_GROWTH);
+            // What a helper gives up on is searched again, so it tries for longer.
+            let witnesses = Witnesses::new(draft, next_budget.min(most));
+            let company = &mut Company::new(witnesses, Witnesses::look_ahead);
+            draft.untried = self.pass(draft, budget, company, watch)?;
+            budget = next_budget;
         }
         ControlFlow::Continue(())
+    }
+
+    /// Tries each untried orbit, and returns those that `budget` did not settle.
+    fn pass(
+        &mut self,
+        draft: &mut Draft,
+        budget: u64,
+        company: &mut Company<Witnesses>,
+        watch: &mut Watch,
+    ) -> ControlFlow<(), Vec<Orbit>> {
+        let mut unsettled = Vec::new();
+        while let Some(cell) = draft.next_doubt(Singles::All) {
+            if company.findings.lock().is_needed[cell] {
+                draft.put_back();
+                continue;
+            }
+            company.findings.lock().follow(draft);
+            let (outcome, work) = self.settle(draft, cell, Some(budget), watch);
+            if outcome == Outcome::OverBudget {
+                unsettled.extend(draft.kept.pop());
+            }
+            watch.state()?;
+            company.note_search(work.backtracks, watch);
+        }
+        ControlFlow::Continue(unsettled)
     }
 }

@@ -29,6 +29,7 @@ mod symmetry;
 #[cfg(test)]
 mod tests;
 mod thin;
+mod witness;
 
 use std::ops::RangeInclusive;
 
@@ -41,7 +42,7 @@ pub use minimize::Minimized;
 pub use repair::{Repaired, added_cells};
 pub use symmetry::Symmetry;
 
-/// Makes and mends puzzles of any shape, on the calling thread. Keep one to reuse its memory.
+/// Makes and mends puzzles of any shape. Keep one to reuse its memory.
 #[derive(Default)]
 pub struct Setter {
     solver: Solver,

@@ -7,9 +7,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::Setter;
 use super::draft::{Draft, Singles};
+use super::witness::find_witness;
 use crate::logic::{self, Limits, Rating, Technique};
 use crate::solver::lanes::{End, Feed, Node};
-use crate::solver::{Assumption, Observer, Outcome, Snapshot, Stats, Watch};
+use crate::solver::{Observer, Outcome, Snapshot, Stats, Watch};
 
 /// A search that takes more guesses goes to the learner.
 const GUESS_LIMIT: u64 = 4000;
@@ -43,15 +44,13 @@ impl Setter {
         cell: usize,
         budget: Option<u64>,
         watch: &mut Watch,
-    ) -> Outcome {
-        let mut series = self.solver.series(&draft.to_grid());
-        series.require_any(&[Assumption::Lacks { cell, value: draft.solution[cell] }]);
-        series.aim_at(&draft.solution);
-        let outcome = series.solve(&[], budget, watch);
+    ) -> (Outcome, Stats) {
+        let puzzle = (&draft.to_grid(), &draft.solution[..]);
+        let (outcome, work) = find_witness(&mut self.solver, puzzle, [cell], budget, watch);
         if !matches!(outcome, Outcome::Refuted(_)) {
             draft.put_back();
         }
-        outcome
+        (outcome, work)
     }
 
     /// Removes each untried orbit that steps up to `ceiling` put back. Those must be steps that do

@@ -7,6 +7,7 @@
 mod answers;
 mod batch;
 pub(crate) mod bits;
+mod company;
 mod count;
 pub(crate) mod lanes;
 mod learning;
@@ -14,6 +15,8 @@ mod list;
 mod observer;
 mod possible;
 mod survey;
+#[cfg(test)]
+pub(crate) mod test_observers;
 #[cfg(test)]
 mod tests;
 mod twins;
@@ -27,6 +30,7 @@ use fearless_simd::Level;
 use crate::grid::{Grid, Puzzles, Shape};
 pub use answers::{Answers, Goal, Stats, Verdict};
 use batch::Batch;
+pub(crate) use company::Company;
 pub use count::{Count, Counted, Ending, TABLE_MEMORY, count};
 use lanes::{Feed, Lanes};
 pub use learning::{Assumption, Outcome, Series};

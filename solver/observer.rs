@@ -8,6 +8,8 @@ use super::{Solver, Stats};
 
 /// The default bound on one thread's learned clauses, in bytes.
 pub const CLAUSE_MEMORY: usize = 32 << 20;
+/// Starting a helper costs about as much as this many dead ends.
+pub(super) const BACKTRACKS_BETWEEN_OFFERS: u64 = 256;
 
 /// Watches a search from the thread that runs it. `()` is the observer that never interferes.
 pub trait Observer {

@@ -4,15 +4,18 @@
 //! with. If there is one, it confirms a value for every cell. If there is none, that cell is done.
 
 use std::collections::VecDeque;
-use std::{ops::ControlFlow, time::Duration};
+use std::ops::{ControlFlow, Range};
+use std::time::Duration;
 
 use fastrand::Rng;
+use parking_lot::Mutex;
 
 use super::bits::ones;
 use super::lanes::{End, Feed, Node};
 use super::twins::sets_of_twins;
 use super::walk::candidates_of;
-use super::{Assumption, Goal, Observer, Outcome, Snapshot, Solver, Stats, Verdict, Watch};
+use super::{Assumption, Company, Goal, Observer, Outcome, Series};
+use super::{Snapshot, Solver, Stats, Verdict, Watch};
 use crate::grid::{Grid, Puzzles};
 
 /// Up to this many solutions, visiting them all is cheaper than probing.
@@ -46,6 +49,7 @@ impl PossibleValues {
 }
 
 /// One puzzle's values, as far as they are known.
+#[derive(Clone)]
 struct Knowledge {
     puzzle: Grid,
     candidates: Vec<u32>,
@@ -53,6 +57,9 @@ struct Knowledge {
     twins: Vec<u32>,
     /// Whether a probe has been too hard for the lanes.
     is_for_learner: bool,
+    /// The cells that no thread has put to the learner yet.
+    unbegun: Range<usize>,
+    learner_work: Stats,
 }
 
 struct Probes<'a> {
@@ -127,35 +134,90 @@ impl Solver {
             }
             watch.state()?;
         }
-        let narrowed = known.puzzle.clone().with_candidates(known.candidates.clone());
-        let mut series = self.series(&narrowed.expect("the masks are the puzzle's own"));
-        let random = &mut Rng::with_seed(0);
-        let flow = (0..known.candidates.len()).try_for_each(|cell| {
-            while known.unconfirmed(cell) != 0 {
-                let has = |bit| Assumption::Has { cell, value: bit as u8 + 1 };
-                let seen: Vec<_> = ones(known.confirmed[cell]).map(has).collect();
-                let unseen: Vec<_> = seen.iter().map(|&claim| !claim).collect();
-                series.aim_at(&known.novelties(random));
-                match series.solve(&unseen, None, watch) {
-                    Outcome::Solved(cells) => known.confirm(&cells),
-                    Outcome::Refuted(_) => {
-                        known.candidates[cell] = known.confirmed[cell];
-                        series.require_any(&seen);
-                    }
-                    Outcome::OverBudget | Outcome::Stopped => return ControlFlow::Break(()),
-                }
-            }
-            ControlFlow::Continue(())
+        let cells = 0..known.candidates.len();
+        let mut company = Company::new(known.clone(), |solver, known, watch| {
+            let _ = solver.probe_cells(known, 0..0, watch, &mut |_, _| ());
         });
-        watch.stats = watch.stats + series.stats();
+        let shared = company.findings.clone();
+        let flow = self.probe_cells(&shared, cells, watch, &mut |backtracks, watch| {
+            company.note_search(backtracks, watch);
+        });
+        known.clone_from(&shared.lock());
+        watch.stats = watch.stats + known.learner_work;
         flow
     }
+
+    /// Finishes the cells that no thread has begun, and then `others`.
+    fn probe_cells(
+        &mut self,
+        known: &Mutex<Knowledge>,
+        others: Range<usize>,
+        watch: &mut Watch,
+        probed: &mut dyn FnMut(u64, &mut Watch),
+    ) -> ControlFlow<()> {
+        let Knowledge { puzzle, mut candidates, unbegun, .. } = known.lock().clone();
+        let narrowed = puzzle.with_candidates(candidates.clone());
+        let mut series = self.series(&narrowed.expect("the masks are the puzzle's own"));
+        let random = &mut Rng::with_seed(unbegun.start as u64);
+        for cell in std::iter::from_fn(|| known.lock().unbegun.next()).chain(others) {
+            loop {
+                let Some(seen) = known.lock().prepare(cell, &mut series, &mut candidates, random)
+                else {
+                    break;
+                };
+                let unseen: Vec<_> = ones(seen).map(|bit| lacks(cell, bit)).collect();
+                let before = series.stats();
+                let outcome = series.solve(&unseen, None, watch);
+                let work = series.stats() - before;
+                known.lock().note(cell, seen, outcome, work)?;
+                probed(work.backtracks, watch);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+fn lacks(cell: usize, bit: usize) -> Assumption {
+    Assumption::Lacks { cell, value: bit as u8 + 1 }
 }
 
 impl Knowledge {
     fn new(puzzle: Grid) -> Self {
         let (candidates, confirmed) = (Vec::new(), vec![0; puzzle.cells().len()]);
-        Self { puzzle, candidates, confirmed, twins: Vec::new(), is_for_learner: false }
+        let (unbegun, learner_work) = (0..confirmed.len(), Stats::default());
+        let (twins, is_for_learner) = (Vec::new(), false);
+        Self { puzzle, candidates, confirmed, twins, is_for_learner, unbegun, learner_work }
+    }
+
+    /// Readies `series`, which has these `candidates`, for a probe of `cell`. Returns the values
+    /// that the cell has been seen with, unless it is done.
+    fn prepare(
+        &mut self,
+        cell: usize,
+        series: &mut Series,
+        candidates: &mut [u32],
+        random: &mut Rng,
+    ) -> Option<u32> {
+        if self.unconfirmed(cell) == 0 {
+            return None;
+        }
+        for (cell, (told, &left)) in candidates.iter_mut().zip(&self.candidates).enumerate() {
+            let ruled_out = std::mem::replace(told, left) & !left;
+            ones(ruled_out).for_each(|bit| series.require_any(&[lacks(cell, bit)]));
+        }
+        series.aim_at(&self.novelties(random));
+        Some(self.confirmed[cell])
+    }
+
+    /// Takes in a search for a solution in which `cell` has none of the values in `seen`.
+    fn note(&mut self, cell: usize, seen: u32, outcome: Outcome, work: Stats) -> ControlFlow<()> {
+        self.learner_work = self.learner_work + work;
+        match outcome {
+            Outcome::Solved(cells) => self.confirm(&cells),
+            Outcome::Refuted(_) => self.candidates[cell] = seen,
+            Outcome::OverBudget | Outcome::Stopped => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
     }
 
     fn confirm(&mut self, solution: &[u8]) {

@@ -1,5 +1,6 @@
 //! One time limit and one observer, over the many searches that make up a job.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{ops::ControlFlow, time::Duration};
 
 use super::{Allowance, Helper, Observer, Snapshot, Stats};
@@ -10,6 +11,7 @@ pub struct Watch<'a> {
     time_limit: Option<Duration>,
     allowance: Allowance,
     is_stopped: bool,
+    is_dismissed: Option<&'a AtomicBool>,
     /// The work of the searches that have ended.
     pub stats: Stats,
     /// A search gives up after this many dead ends, and the job goes on.
@@ -20,7 +22,13 @@ impl<'a> Watch<'a> {
     /// Starts the time limit.
     pub fn new(time_limit: Option<Duration>, observer: &'a mut dyn Observer) -> Self {
         let (allowance, stats) = (Allowance::new(time_limit, observer), Stats::default());
-        Self { observer, time_limit, allowance, is_stopped: false, stats, budget: u64::MAX }
+        let (is_stopped, is_dismissed) = (false, None);
+        Self { observer, time_limit, allowance, is_stopped, is_dismissed, stats, budget: u64::MAX }
+    }
+
+    /// For a helper, whose time is up when another thread says so.
+    pub(super) fn until(is_dismissed: &'a AtomicBool, observer: &'a mut dyn Observer) -> Self {
+        Self { is_dismissed: Some(is_dismissed), ..Self::new(None, observer) }
     }
 
     /// Starts the time limit afresh.
@@ -45,6 +53,7 @@ impl Observer for Watch<'_> {
         // The solutions of trial puzzles mean nothing to the caller.
         let whole = Snapshot { stats: self.stats + snapshot.stats, solution: None, ..*snapshot };
         self.is_stopped = self.is_stopped
+            || self.is_dismissed.is_some_and(|flag| flag.load(Relaxed))
             || self.observer.observe(&whole).is_break()
             || self.allowance.is_spent(self.observer);
         if snapshot.stats.backtracks > self.budget { ControlFlow::Break(()) } else { self.state() }

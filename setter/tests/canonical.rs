@@ -1,8 +1,8 @@
 use fastrand::Rng;
 
-use super::StopAfter;
 use crate::grid::{Grid, Shape};
 use crate::setter::{Canonical, Copies, Setter};
+use crate::solver::test_observers::stop_after;
 use crate::test_puzzles::*;
 
 fn canonical(puzzle: &Grid) -> Canonical {
@@ -129,7 +129,7 @@ fn regular_grids_take_bounded_work() {
     for pattern in patterns {
         let cells = (0..81).map(|cell| pattern(cell / 9, cell % 9) as u8);
         let puzzle = Grid::new(Shape::CLASSIC, cells.collect()).unwrap();
-        let found = Setter::default().canonicalize(&puzzle, None, &mut StopAfter(2000));
+        let found = Setter::default().canonicalize(&puzzle, None, &mut stop_after(2000));
         assert!(found.is_ok(), "{puzzle:?}");
     }
 }

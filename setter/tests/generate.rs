@@ -1,10 +1,11 @@
 use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
-use super::{StopAfter, assert_proper};
+use super::assert_proper;
 use crate::grid::{Grid, Shape};
 use crate::logic::{Difficulty, Limits, Rater, Rating};
 use crate::setter::{Generated, Recipe, Setter, SetterError, Symmetry, full, random::Random};
+use crate::solver::test_observers::*;
 use crate::test_puzzles::*;
 
 fn recipe(boxes: &str, symmetry: Symmetry, ratings: Option<RangeInclusive<Rating>>) -> Recipe {
@@ -92,7 +93,7 @@ fn a_request_that_cannot_be_met_ends_with_the_cause() {
     assert!(error.starts_with("found no 4x4 puzzle that is expert"), "{error}");
     for range in [tenths(13, 14), tenths(50, 40), tenths(120, 130)] {
         let error = generate(&recipe("3x3", Symmetry::None, range), 0..1);
-        assert!(matches!(error, Err(SetterError::OffScale(_))));
+        std::assert_matches!(error, Err(SetterError::OffScale(_)));
     }
 }
 
@@ -103,7 +104,7 @@ fn stopping_leaves_only_finished_puzzles() {
     {
         let (recipe, mut made) = (recipe(boxes, Symmetry::None, ratings), Vec::new());
         let ending =
-            Setter::default().generate(&recipe, 0..u64::MAX, None, &mut StopAfter(300), &mut made);
+            Setter::default().generate(&recipe, 0..u64::MAX, None, &mut stop_after(300), &mut made);
         assert_eq!(ending, Err(SetterError::Stopped));
         assert_eq!(made, generate(&recipe, 0..made.len() as u64).unwrap());
     }

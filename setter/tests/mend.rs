@@ -1,8 +1,9 @@
 use fastrand::Rng;
 
-use super::{StopAfter, assert_proper, verdict};
+use super::{assert_proper, verdict};
 use crate::grid::{Grid, Shape};
 use crate::setter::{Repaired, Setter, SetterError, Symmetry, added_cells};
+use crate::solver::test_observers::*;
 use crate::solver::{self, Verdict};
 use crate::test_puzzles::*;
 
@@ -32,10 +33,25 @@ fn minimizing_that_is_stopped_leaves_a_unique_puzzle() {
     let random = &mut Rng::with_seed(2);
     for (boxes, reports) in [("4x4", 30), ("4x4", 100), ("5x5", 40), ("4x5", 200)] {
         let full = full_grid(boxes.parse().unwrap(), random);
-        let observer = &mut StopAfter(reports);
+        let observer = &mut stop_after(reports);
         let less = Setter::default().minimize(&full, Symmetry::Rotate180, None, observer).unwrap();
         assert!(!less.is_minimal && less.puzzle != full);
         assert_proper(&less.puzzle, full.cells(), Symmetry::Rotate180, false);
+    }
+}
+
+#[test]
+fn helpers_that_work_or_pause_do_not_change_a_minimized_puzzle() {
+    let random = &mut Rng::with_seed(6);
+    for (boxes, symmetry) in [("4x5", Symmetry::None), ("3x7", Symmetry::Rotate180)] {
+        let full = full_grid(boxes.parse().unwrap(), random);
+        let minimize = |observer: &mut dyn solver::Observer| {
+            Setter::default().minimize(&full, symmetry, None, observer).unwrap()
+        };
+        let (mut working, mut pausing) = (Lender::new(|| ()), pausing_lender(20));
+        let alone = minimize(&mut ());
+        assert_eq!([&minimize(&mut working), &minimize(&mut pausing)], [&alone; 2]);
+        assert!(alone.is_minimal && working.join() > 0 && pausing.busy() > 0);
     }
 }
 

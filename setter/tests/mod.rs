@@ -2,22 +2,10 @@ mod canonical;
 mod generate;
 mod mend;
 
-use std::ops::ControlFlow;
-
 use crate::grid::Grid;
 use crate::setter::Symmetry;
-use crate::solver::{self, Observer, Snapshot, Verdict};
+use crate::solver::{self, Verdict};
 use crate::test_puzzles::*;
-
-/// Stops the work at this many reports.
-struct StopAfter(u32);
-
-impl Observer for StopAfter {
-    fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
-        self.0 = self.0.saturating_sub(1);
-        if self.0 == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-}
 
 /// From the oracle where it is quick enough.
 fn verdict(puzzle: &Grid) -> Verdict {

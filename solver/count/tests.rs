@@ -1,16 +1,14 @@
 //! Counts, lists and possible values, by every method, against a naive oracle and known totals.
 
-use std::sync::mpsc;
-use std::thread::{JoinHandle, spawn};
-
 use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::bands::Workspace;
 use super::*;
+use crate::solver::test_observers::*;
 use crate::solver::walk::{Visitor, Walker};
-use crate::solver::{Helper, PossibleValues, Snapshot, tests::solvers};
+use crate::solver::{PossibleValues, Snapshot, tests::solvers};
 use crate::test_puzzles::*;
 
 /// Felgenhauer and Jarvis.
@@ -20,47 +18,6 @@ const SPARSE: &str =
     ".............2.4.......1......2.8..6.2.....1.........7.......8................6.9";
 const SPARSE_COUNT: u128 = 293_850_660_752;
 static EMPTY_STORE: Store = Store::new(0);
-
-/// Calls a function at each report.
-struct Each<F>(F);
-
-impl<F: FnMut() -> ControlFlow<()>> Observer for Each<F> {
-    fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
-        self.0()
-    }
-}
-
-fn stop_after(mut reports: usize) -> impl Observer {
-    Each(move || {
-        reports = reports.saturating_sub(1);
-        if reports == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })
-}
-
-/// Lends up to three threads at a time, each under the observer that it makes.
-struct Lender<F> {
-    observer: F,
-    threads: Vec<JoinHandle<()>>,
-}
-
-impl<O: Observer + Send + 'static, F: FnMut() -> O> Observer for Lender<F> {
-    fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-
-    fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
-        if self.threads.iter().filter(|thread| !thread.is_finished()).count() < 3 {
-            let (helper, mut observer) = (helper(), (self.observer)());
-            self.threads.push(spawn(move || helper.run(&mut Solver::default(), &mut observer)));
-        }
-    }
-}
-
-impl<F> Lender<F> {
-    fn join(self) -> usize {
-        self.threads.into_iter().map(|thread| thread.join().unwrap()).count()
-    }
-}
 
 /// Leaves the lanes no room, so that the learner finds every solution.
 struct LearnerAlone(Vec<Vec<u8>>, usize);
@@ -253,7 +210,7 @@ fn large_grids_with_dead_ends_are_counted_listed_and_narrowed_alike() {
         let (solutions, ending) = listed(solver, &puzzle, None);
         assert!(solutions.iter().all(|cells| is_solution(&puzzle, cells)));
         assert!(solutions.is_sorted_by(|a, b| a < b) && ending == Ending::Exact);
-        let mut lender = Lender { observer: || (), threads: Vec::new() };
+        let mut lender = Lender::new(|| ());
         assert_eq!(count_with(&puzzle, None, &mut lender), (solutions.len() as u128, ending));
         lender.join();
         assert_eq!(possible(solver, &puzzle, &mut ()).candidates, union(&puzzle, &solutions));
@@ -263,7 +220,7 @@ fn large_grids_with_dead_ends_are_counted_listed_and_narrowed_alike() {
 #[test]
 fn helpers_that_come_and_go_do_not_change_a_count() {
     let mut lives = (1..).map(|number| number * 37 % 400);
-    let mut lender = Lender { observer: || stop_after(lives.next().unwrap()), threads: vec![] };
+    let mut lender = Lender::new(|| stop_after(lives.next().unwrap()));
     assert_eq!(count_with(&parse(SPARSE), None, &mut lender), (SPARSE_COUNT, Ending::Exact));
     assert_eq!(count_with(&empty("1x6"), None, &mut lender), (812_851_200, Ending::Exact));
     assert_eq!(count_by(&empty("1x5"), &EMPTY_STORE, &mut lender, by_walk), 161_280);
@@ -272,15 +229,23 @@ fn helpers_that_come_and_go_do_not_change_a_count() {
 
 #[test]
 fn a_count_does_not_wait_for_a_paused_helper() {
-    let mut gates = Vec::new();
-    let observer = || {
-        let (gate, closed) = mpsc::channel::<()>();
-        gates.push(gate);
-        Each(move || ControlFlow::Break(_ = closed.recv()))
-    };
-    let mut lender = Lender { observer, threads: Vec::new() };
+    let mut lender = pausing_lender(0);
     assert_eq!(count_with(&parse(SPARSE), None, &mut lender), (SPARSE_COUNT, Ending::Exact));
-    assert!(lender.threads.iter().any(|thread| !thread.is_finished()));
+    assert!(lender.busy() > 0);
+}
+
+#[test]
+fn helpers_that_work_or_pause_do_not_change_the_possible_values() {
+    let (random, solver) = (&mut Rng::with_seed(5), &mut Solver::default());
+    let unique = unique_puzzle("5x5".parse().unwrap(), 50, random);
+    let puzzle = (0..6).fold(unique, |less, _| without_a_clue(&less, random));
+    let alone = possible(solver, &puzzle, &mut ());
+    let (mut working, mut pausing) = (Lender::new(|| ()), pausing_lender(20));
+    for helped in [possible(solver, &puzzle, &mut working), possible(solver, &puzzle, &mut pausing)]
+    {
+        assert_eq!((helped.verdict(), &helped.candidates), (Verdict::Multiple, &alone.candidates));
+    }
+    assert!(working.join() > 0 && pausing.busy() > 0);
 }
 
 #[test]
@@ -345,10 +310,10 @@ fn work_that_is_stopped_says_so_and_claims_no_more_than_it_found() {
     }
     let (solver, endless, moment) = (&mut Solver::default(), parse(ENDLESS), Duration::ZERO);
     solver.count(endless.as_puzzles(), None, Some(moment), &mut (), &mut |counted| {
-        assert!(matches!(
+        std::assert_matches!(
             counted,
             Counted::SoFar(0) | Counted::Done(Count { solutions: 0, ending: Ending::TimedOut, .. })
-        ));
+        );
     });
     let count = solver.list(&endless, None, Some(moment), &mut (), &mut |_| unreachable!());
     assert_eq!((count.solutions, count.ending), (0, Ending::TimedOut));

@@ -23,13 +23,15 @@ mod team;
 mod tests;
 mod trail;
 mod tuning;
+mod weights;
 
 use std::{ops::ControlFlow, sync::Arc, time::Duration};
 
 use fearless_simd::Level;
 
 use super::lanes::{End, Feed, Lanes, Node};
-use super::{Batch, Helper, Observer, Snapshot, Stats, bits::only_value, observer::Allowance};
+use super::observer::{Allowance, BACKTRACKS_BETWEEN_OFFERS};
+use super::{Batch, Helper, Observer, Snapshot, Stats, bits::only_value};
 pub use search::Search;
 pub use series::{Assumption, Outcome, Series};
 use team::Team;
@@ -37,8 +39,6 @@ use tuning::Tuning;
 
 /// Well under a millisecond, on any grid.
 const STEPS_PER_OBSERVATION: usize = 24;
-/// Starting a helper costs about as much as this many dead ends.
-const BACKTRACKS_BETWEEN_OFFERS: u64 = 256;
 
 /// Beside the lanes, the learner takes a step at each observation: about an eighth of the time.
 const STEPS_BESIDE_LANES: usize = 1;

@@ -1,4 +1,4 @@
-//! When to change style, restart, believe, count and forget.
+//! When to change style, restart, believe, count, weigh and forget.
 
 use super::branching::Style;
 use super::literal::Level;
@@ -19,6 +19,7 @@ pub struct Schedule {
     refute_sweeps: f32,
     saved_sweeps: f32,
     sweeps_left: u32,
+    sweeps: u64,
     mending_until: u64,
     clause_limit: usize,
     audit_gap: u64,
@@ -117,6 +118,7 @@ impl Schedule {
     }
 
     pub fn swept(&mut self, has_settled: bool) {
+        self.sweeps += 1;
         self.sweeps_left = if has_settled { 0 } else { self.sweeps_left - 1 };
     }
 
@@ -131,6 +133,10 @@ impl Schedule {
             _ => 1,
         };
         self.next_audit = self.conflicts + self.audit_gap;
+    }
+
+    pub fn weighing(&self) -> bool {
+        self.conflicts + self.sweeps >= self.tuning.work_before_weighing
     }
 
     pub fn reducing(&self, clauses: usize) -> bool {

@@ -18,6 +18,7 @@ use super::schedule::Schedule;
 use super::team::Team;
 use super::trail::{Reason, Trail, Truth};
 use super::tuning::{FEWEST_CLAUSES, Tuning};
+use super::weights::Weights;
 use crate::solver::{Goal, Stats};
 
 /// The bytes of room for clauses that are kept from one puzzle to the next.
@@ -30,6 +31,7 @@ pub struct Search {
     branching: Box<Branching>,
     beliefs: Beliefs,
     locks: Locks,
+    weights: Weights,
     schedule: Schedule,
     /// The clause that was learned last.
     learned: Vec<Literal>,
@@ -63,6 +65,7 @@ impl Default for Search {
             branching: zeroed_box(),
             beliefs: Beliefs::default(),
             locks: Locks::default(),
+            weights: Weights::default(),
             schedule: Schedule::default(),
             learned: Vec::new(),
             assumptions: Vec::new(),
@@ -83,6 +86,7 @@ impl Search {
         self.trail.reset();
         self.branching.forget_target(&self.trail);
         self.locks.reset(team.shape, &self.trail.problem);
+        self.weights = Weights::default();
         self.clauses.reset(self.trail.causes.len());
         self.schedule = Schedule::new(tuning, team.goal);
         self.assumptions.clear();
@@ -131,6 +135,9 @@ impl Search {
         steps: usize,
         clause_memory: usize,
     ) -> Result<(), Halt> {
+        if self.schedule.weighing() && self.weights.refute(&self.trail.problem) {
+            return Err(Halt::Exhausted);
+        }
         let flow = dispatch!(level, simd => self.take_steps(simd, team, steps, clause_memory));
         team.add_work(std::mem::take(&mut self.work));
         flow

@@ -1,17 +1,15 @@
 //! The learning engine from the inside: nothing that it learns or prunes may lose a solution.
 
-use std::thread::{JoinHandle, spawn};
-
 use fastrand::Rng;
 
 use super::literal::Literal;
 use super::trail::Truth;
 use super::*;
 use crate::grid::{Grid, Shape};
-use crate::solver::{CLAUSE_MEMORY, Goal, Solver, Verdict};
+use crate::solver::{CLAUSE_MEMORY, Goal, Solver, Verdict, test_observers::Lender};
 use crate::test_puzzles::*;
 
-/// Restarts, believes, counts, shares and forgets all the time.
+/// Restarts, believes, counts, weighs, shares and forgets all the time.
 pub(super) fn restless() -> Tuning {
     Tuning {
         trial_conflicts: 10,
@@ -24,6 +22,7 @@ pub(super) fn restless() -> Tuning {
         clause_limit_step: 1,
         first_audit_gap: 1,
         widest_audit_gap: 2,
+        work_before_weighing: 0,
         shared_glue: 100,
         ..Tuning::default()
     }
@@ -96,22 +95,6 @@ fn teams_on_large_grids_keep_every_known_solution_and_count_each_once() {
     assert!(backtracks > 10_000, "only {backtracks} clauses were checked");
 }
 
-#[derive(Default)]
-struct Lender(Vec<JoinHandle<()>>);
-
-impl Observer for Lender {
-    fn observe(&mut self, _: &Snapshot) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
-
-    fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
-        if self.0.len() < 3 {
-            let helper = helper();
-            self.0.push(spawn(|| helper.run(&mut Solver::default(), &mut ())));
-        }
-    }
-}
-
 #[test]
 fn helper_threads_do_not_change_the_verdict() {
     let mut helpers = 0;
@@ -119,11 +102,11 @@ fn helper_threads_do_not_change_the_verdict() {
         let solve = |observer: &mut dyn Observer| {
             Solver::default().solve(puzzle.as_puzzles(), Goal::Uniqueness, None, observer)
         };
-        let mut lender = Lender::default();
+        let mut lender = Lender::new(|| ());
         let helped = solve(&mut lender);
         assert_eq!(helped.verdicts, solve(&mut ()).verdicts);
         assert_solutions(&[puzzle], &helped);
-        helpers += lender.0.into_iter().map(|thread| thread.join().unwrap()).count();
+        helpers += lender.join();
     }
     assert!(helpers > 0);
 }
@@ -207,19 +190,23 @@ fn a_shortage_behind_guesses_does_not_stall_the_search() {
     }
     let (puzzle, random) =
         (Grid::new(Shape::new(5, 5).unwrap(), cells).unwrap(), &mut Rng::with_seed(4));
+    // Weighing would see it too, but later.
+    let counting = Tuning { work_before_weighing: u64::MAX, ..Tuning::default() };
     assert_eq!(
-        verdict_within(
-            puzzle.cells(),
-            Tuning { first_audit_gap: u64::MAX, ..Tuning::default() },
-            10_000
-        ),
+        verdict_within(puzzle.cells(), Tuning { first_audit_gap: u64::MAX, ..counting }, 10_000),
         None
     );
     for _ in 0..10 {
         let copy = shuffled(&puzzle, random);
-        assert_eq!(
-            verdict_within(copy.cells(), Tuning::default(), 3000),
-            Some(Verdict::NoSolution)
-        );
+        assert_eq!(verdict_within(copy.cells(), counting, 3000), Some(Verdict::NoSolution));
+    }
+}
+
+#[test]
+fn a_shortage_that_spans_many_units_is_seen() {
+    let (random, solver) = (&mut Rng::with_seed(4), &mut Solver::default());
+    for puzzle in [parse(CROSSED), shuffled(&parse(CROSSED), random)] {
+        let outcome = solver.series(&puzzle).solve(&[], Some(20_000), &mut ());
+        assert_eq!(outcome, Outcome::Refuted(Vec::new()));
     }
 }

@@ -52,6 +52,8 @@ pub struct Tuning {
     /// Conflicts before the first look for a shortage, and the most between two.
     pub first_audit_gap: u64,
     pub widest_audit_gap: u64,
+    /// Conflicts, and sweeps of the beliefs, before the look for a shortage that spans many units.
+    pub work_before_weighing: u64,
     /// Clauses of no more glue than this go to the other threads.
     pub shared_glue: Level,
 }
@@ -78,6 +80,7 @@ impl Default for Tuning {
             last_clause_limit: 30_000,
             first_audit_gap: 32,
             widest_audit_gap: 256,
+            work_before_weighing: 10_000,
             shared_glue: 12,
         }
     }
@@ -114,4 +117,11 @@ pub mod beliefs {
     /// The share of its old value that a cell's room keeps, and a claim on a line.
     pub const CELL_INERTIA: f32 = 0.07;
     pub const LINE_INERTIA: f32 = 0.265;
+}
+
+pub mod weights {
+    pub const SWEEPS_PER_TRIAL: u32 = 10;
+    pub const MOST_SWEEPS: u32 = 2000;
+    /// The shares have settled when no group gains or loses this much weight between two trials.
+    pub const SETTLED: f32 = 0.01;
 }

@@ -6,9 +6,12 @@ use fastrand::Rng;
 use sudoku_service::grid::{Grid, Puzzles, Shape};
 use sudoku_service::solver::{Answers, Assumption, Outcome, Solver, Verdict};
 
-/// A 25x25 that no search finishes. Take 12 rows, 12 columns and 12 values. In any solution, those
-/// values in the 144 crossings and the other values where the other lines cross total 157 cells;
-/// this puzzle gives 158 such clues, spread so that no one unit or value shows it.
+/// A 25x25 with no solution. Take 12 rows, 12 columns and 12 values. In any solution, those values
+/// in the 144 crossings and the other values where the other lines cross total 157 cells; this
+/// puzzle gives 158 such clues, spread so that no one unit or value shows it.
+pub const CROSSED: &str = include_str!("crossed-25x25.txt");
+/// A 25x25 that no search finishes. It has 157 of those clues, so no other cell may be of their
+/// kind. A search that is told so soon finds that its further clues leave no solution.
 pub const ENDLESS: &str = include_str!("endless-25x25.txt");
 
 pub fn parse(line: &str) -> Grid {
