@@ -21,10 +21,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     });
     fs::write(out_dir.join("methods.rs"), format!("&[{}]", rows.collect::<String>()))?;
 
+    let mut messages = tonic_prost_build::Config::new();
+    messages.prost_path("crate::proto::runtime");
     tonic_prost_build::configure()
         .generate_default_stubs(true)
         .bytes(".")
         .codec_path("crate::proto::codec::SmallBuffers")
-        .compile_fds(descriptors)?;
+        .compile_fds_with_config(descriptors, messages)?;
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod codec;
 mod convert;
 mod puzzle;
+mod runtime;
 
 pub use convert::{BATCH_BYTES_LIMIT, TEXT_LIMIT};
 pub(crate) use convert::{bad_request, batch_shape, duration, field_fault, shape, sized, symmetry};

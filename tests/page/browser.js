@@ -161,16 +161,9 @@ class User {
 
   async findsItAccessible() {
     if (!(await this.page.evaluate(() => "axe" in window))) await this.page.evaluate(axe.source);
-    // Only colours differ in the dark.
-    for (const [colorScheme, options] of [
-      ["dark", { runOnly: ["color-contrast"] }],
-      ["light", {}],
-    ]) {
+    for (const colorScheme of ["dark", "light"]) {
       await this.page.emulateMedia({ colorScheme });
-      const { violations } = await this.page.evaluate(
-        (options) => axe.run({ ...options, resultTypes: ["violations"] }),
-        options,
-      );
+      const { violations } = await this.page.evaluate(() => axe.run({ resultTypes: ["violations"] }));
       assert.deepEqual(
         violations.flatMap(({ id, nodes }) => nodes.map((node) => `${colorScheme} ${id}: ${node.html}`)),
         [],

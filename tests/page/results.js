@@ -172,6 +172,7 @@ onPage("a 25x25 can be read, and is printed alone on one page", async (user, pag
   await user.solves(withBlanks(fullGrid(5), 25));
   await user.reads("only solution");
   assert.equal(await user.board(" "), fullGrid(5).join(" "));
+  await user.findsItAccessible();
   assert.ok(
     await page
       .locator(".given")

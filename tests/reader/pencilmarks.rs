@@ -32,7 +32,7 @@ fn both_forms_read_back_in_every_shape_and_alphabet() {
         for (text, shows_boxes) in [(line, false), (drawn, shape.rows().min(shape.columns()) > 1)] {
             let text = String::from_utf8(text).unwrap();
             let options = Options {
-                shape: Some(shape).filter(|_| !is_default && !shows_boxes),
+                shape: (!is_default && !shows_boxes).then_some(shape),
                 symbols: symbols.clone().filter(|_| is_unusual),
             };
             let (grid, _) =

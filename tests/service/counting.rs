@@ -146,7 +146,9 @@ async fn many_sparse_counts_at_once_all_get_on_within_the_memory_bound() {
         let mut events = counting(&client, request).await;
         while next_count(&mut events).await.is_ok_and(|so_far| so_far < 1 << 40) {}
         has_got_on.fetch_add(1, Relaxed);
-        while has_got_on.load(Relaxed) < CALLERS && events.message().await.unwrap().is_some() {}
+        while has_got_on.load(Relaxed) < CALLERS {
+            let Some(_) = events.message().await.unwrap() else { break };
+        }
     };
     join_all(requests.map(follow)).await;
     assert!(peak_megabytes(server.process.0.id()).is_none_or(|peak| peak < 220));
