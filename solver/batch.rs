@@ -91,7 +91,7 @@ impl Feed for Batch<'_> {
 
     fn solution(&mut self, index: usize, node: &Node) -> ControlFlow<()> {
         let nth = usize::from(self.answers.solution(index).is_some());
-        node.write_values(self.answers.place_for(index, nth));
+        node.write_solution(self.answers.place_for(index, nth));
         if nth + 1 < self.goal.solutions_wanted() {
             ControlFlow::Continue(())
         } else {

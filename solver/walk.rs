@@ -297,7 +297,7 @@ impl Feed for Run<'_> {
     fn solution(&mut self, tag: usize, node: &Node) -> ControlFlow<()> {
         self.searches[tag].iter_mut().for_each(|search| search.has_solution = true);
         self.stop_at = (self.stop_at + GUESSES_PER_SOLUTION).min(self.guesses + PATIENCE);
-        self.visitor.visit(&|cells| node.write_values(cells));
+        self.visitor.visit(&|cells| node.write_solution(cells));
         ControlFlow::Continue(())
     }
 

@@ -20,9 +20,8 @@ use super::lone::{Fate, Lone};
 use super::node::{NARROW_SIZE, Node};
 use super::split::{Splitter, narrowest_cell};
 use super::sweep::{Summaries, Sweeper};
-use super::vector::{
-    LaneSet, MOST_LANES, Vector, lane_set, transpose_blocks, transpose_within_blocks,
-};
+use super::transpose;
+use super::vector::{LaneSet, MOST_LANES, Vector, lane_set};
 use crate::{grid::Shape, solver::bits::ones};
 
 /// A round ends when this many eighths of the busy lanes need other work, or after this many sweeps.
@@ -109,7 +108,7 @@ fn for_any_shape<S: Simd, V: Vector<S>>(simd: S, shape: Shape) -> Box<dyn Kernel
 struct Board<S: Simd, V, B> {
     simd: S,
     boxes: B,
-    /// The cells, and padding up to a whole number of squares.
+    /// The cells, and padding up to a whole number of strips.
     grid: Vec<V>,
     /// Room for the summaries of the sweeps, and then for choosing guesses.
     scratch: Vec<V>,
@@ -143,7 +142,7 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
         }
         self.simd.vectorize(
             #[inline(always)]
-            || self.load(&nodes[..V::LEN]),
+            || transpose::load(simd, nodes, self.padded_grid()),
         );
         let standing = self.simd.vectorize(
             #[inline(always)]
@@ -151,7 +150,7 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
         );
         self.simd.vectorize(
             #[inline(always)]
-            || self.store(&mut nodes[..V::LEN]),
+            || transpose::store(self.padded_grid(), nodes),
         );
         standing
     }
@@ -174,12 +173,9 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Kernel for Board<S, V, B> {
 }
 
 impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
-    const BLOCK: usize = V::Block::LEN;
-    const BLOCKS: usize = V::LEN / Self::BLOCK;
-
     fn boxed(simd: S, boxes: B) -> Box<dyn Kernel> {
         let zero = V::all(simd, 0);
-        let grid = vec![zero; boxes.cell_count().next_multiple_of(V::LEN)];
+        let grid = vec![zero; transpose::room::<S, V>(boxes.cell_count())];
         let scratch = vec![zero; Summaries::<V>::room(boxes).max(choice::room(boxes))];
         Box::new(Self {
             simd,
@@ -189,6 +185,12 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
             splitter: Splitter::new(boxes, V::LEN),
             lone: Lone::new(simd, boxes),
         })
+    }
+
+    /// With a length that is constant where the shape is.
+    #[inline(always)]
+    fn padded_grid(&mut self) -> &mut [V] {
+        &mut self.grid[..transpose::room::<S, V>(self.boxes.cell_count())]
     }
 
     #[inline(always)]
@@ -226,60 +228,6 @@ impl<S: Simd, V: Vector<S>, B: Boxes> Board<S, V, B> {
             }
         }
         standing
-    }
-
-    /// Transposes one square of lanes by cells at a time: first its blocks, then their words.
-    #[inline(always)]
-    fn load(&mut self, nodes: &[Node]) {
-        let Self { simd, boxes, .. } = *self;
-        let padded = boxes.cell_count().next_multiple_of(V::LEN);
-        let grid = &mut self.grid[..padded];
-        for first_lane in 0..Self::BLOCK {
-            let words = |block: usize| {
-                &nodes[block % Self::BLOCKS * Self::BLOCK + first_lane].words()[..padded]
-            };
-            let words = [words(0), words(1), words(2), words(3)];
-            for square in 0..padded / V::LEN {
-                let mut rows = [V::all(simd, 0); 4];
-                for block in 0..Self::BLOCKS {
-                    rows[block] = V::from_slice(simd, &words[block][square * V::LEN..][..V::LEN]);
-                }
-                let rows = transpose_blocks(rows);
-                for block in 0..Self::BLOCKS {
-                    grid[square * V::LEN + block * Self::BLOCK + first_lane] = rows[block];
-                }
-            }
-        }
-        self.transpose_words();
-    }
-
-    #[inline(always)]
-    fn store(&mut self, nodes: &mut [Node]) {
-        self.transpose_words();
-        let padded = self.boxes.cell_count().next_multiple_of(V::LEN);
-        let grid = &self.grid[..padded];
-        for first_lane in 0..Self::BLOCK {
-            for square in 0..padded / V::LEN {
-                let mut rows = [V::all(self.simd, 0); 4];
-                for block in 0..Self::BLOCKS {
-                    rows[block] = grid[square * V::LEN + block * Self::BLOCK + first_lane];
-                }
-                let rows = transpose_blocks(rows);
-                for block in 0..Self::BLOCKS {
-                    let words = &mut nodes[block * Self::BLOCK + first_lane].words_mut()[..padded];
-                    rows[block].store_slice(&mut words[square * V::LEN..][..V::LEN]);
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn transpose_words(&mut self) {
-        let cells = self.boxes.cell_count().next_multiple_of(Self::BLOCK);
-        for rows in self.grid[..cells].chunks_exact_mut(V::Block::LEN) {
-            let transposed = transpose_within_blocks(rows);
-            rows.copy_from_slice(&transposed[..Self::BLOCK]);
-        }
     }
 }
 

@@ -14,6 +14,7 @@ mod split;
 mod sweep;
 #[cfg(test)]
 mod tests;
+mod transpose;
 mod vector;
 
 use std::ops::ControlFlow;

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use fearless_simd::{Level, dispatch, f32x16, prelude::*, u8x16, u16x8, u16x16, u32x16};
 
 use super::vector::Word;
-use crate::grid::Shape;
+use crate::{grid::Shape, solver::bits::only_value};
 
 /// The most values that a 16-bit word holds. Larger grids take 32 bits a cell.
 pub const NARROW_SIZE: usize = u16::BITS as usize;
@@ -83,13 +83,11 @@ impl Node {
         self.set(cell, self.get(cell) & !(1 << value >> 1));
     }
 
-    /// Writes the value of each cell that has one candidate, and 0 for the others.
-    pub fn write_values(&self, values: &mut [u8]) {
+    /// Writes the value of each cell of a solution.
+    pub fn write_solution(&self, values: &mut [u8]) {
         with_words!(self, simd, W => merge!(simd, self.cells::<W>(), values, |mask, _| {
             // A float's exponent is the logarithm, plus 127.
-            let exponent = mask.cast_signed().to_float::<f32x16<_>>().to_bits() >> 23;
-            let is_single = (mask & (mask - 1)).simd_eq(0) & mask.simd_ne(0);
-            is_single.select(exponent - 126, u32x16::splat(simd, 0))
+            (mask.cast_signed().to_float::<f32x16<_>>().to_bits() >> 23) - 126
         }));
     }
 
@@ -98,11 +96,9 @@ impl Node {
         with_words!(self, simd, W => merge!(simd, self.cells::<W>(), masks, |mask, old| mask | old));
     }
 
-    /// The result of [`Self::write_values`].
+    /// The value of each cell that has one candidate, and 0 for the others.
     pub fn partial_grid(&self) -> Vec<u8> {
-        let mut values = vec![0; self.cell_count()];
-        self.write_values(&mut values);
-        values
+        (0..self.cell_count()).map(|cell| only_value(self.get(cell))).collect()
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -72,6 +72,9 @@ impl<'a, V> Summaries<'a, V> {
 impl<S: Simd, V: Vector<S>, B: Boxes> Sweeper<S, V, B> {
     #[inline(always)]
     pub fn new(boxes: B, zero: V) -> Self {
+        // A vector in memory makes the compiler align the frame. Otherwise it may spill registers
+        // across cache lines, which costs up to a tenth with AVX2.
+        std::hint::black_box(&mut { zero });
         let room = [zero; MAX_SIZE];
         Self {
             boxes,

@@ -4,6 +4,7 @@ use bytemuck::Pod;
 use fearless_simd::{prelude::*, u16x16, u32x8};
 
 pub const MOST_LANES: usize = 32;
+pub const MOST_BLOCKS: usize = 4;
 
 /// One bit for each lane.
 pub type LaneSet = u32;
@@ -33,11 +34,20 @@ pub trait Vector<S: Simd>:
     + Send
     + 'static
 {
+    /// The words in a block.
+    const BLOCK: usize = Self::Block::LEN;
+    /// The cells that move to or from a node at once: one block, or all that a vector holds.
+    const STRIP: usize;
+
     /// Interleaves the words of each block with those of the same block of `other`.
     fn zip_within_blocks(self, other: Self) -> [Self; 2];
 
-    /// The even blocks of both vectors, then the odd ones.
-    fn unzip_blocks(self, other: Self) -> [Self; 2];
+    /// Reads a strip, from cell `first`, of every [`BLOCK`](Self::BLOCK)th of `nodes`. The `n`th
+    /// result holds the `n`th block of each.
+    fn read_strip(simd: S, first: usize, nodes: &[&[Self::Element]]) -> [Self; MOST_BLOCKS];
+
+    /// The reverse of [`Self::read_strip`].
+    fn write_strip(blocks: [Self; MOST_BLOCKS], first: usize, nodes: &mut [&mut [Self::Element]]);
 
     /// All ones (which is also minus one) in the lanes of `mask`, and zero in the others.
     #[inline(always)]
@@ -70,6 +80,8 @@ pub trait Vector<S: Simd>:
 macro_rules! two_blocks {
     ($($vector:ident),*) => {$(
         impl<S: Simd> Vector<S> for $vector<S> {
+            const STRIP: usize = Self::BLOCK;
+
             #[inline(always)]
             fn zip_within_blocks(self, other: Self) -> [Self; 2] {
                 let (a, b) = (self.split(), other.split());
@@ -80,9 +92,17 @@ macro_rules! two_blocks {
             }
 
             #[inline(always)]
-            fn unzip_blocks(self, other: Self) -> [Self; 2] {
-                let (a, b) = (self.split(), other.split());
-                [a.0.combine(b.0), a.1.combine(b.1)]
+            fn read_strip(simd: S, first: usize, nodes: &[&[Self::Element]]) -> [Self; 4] {
+                let low = Self::Block::from_slice(simd, &nodes[0][first..][..Self::STRIP]);
+                let high = &nodes[Self::BLOCK][first..][..Self::STRIP];
+                [low.combine(Self::Block::from_slice(simd, high)); _]
+            }
+
+            #[inline(always)]
+            fn write_strip(blocks: [Self; 4], first: usize, nodes: &mut [&mut [Self::Element]]) {
+                let (low, high) = blocks[0].split();
+                low.store_slice(&mut nodes[0][first..][..Self::STRIP]);
+                high.store_slice(&mut nodes[Self::BLOCK][first..][..Self::STRIP]);
             }
         }
     )*};
@@ -106,6 +126,7 @@ mod four_blocks {
         }
     );
 
+    // The even blocks of both vectors, then the odd ones.
     kernel!(
         #[inline(always)]
         fn unzip(simd: Avx512, a: __m512i, b: __m512i) -> [u16x32<Avx512>; 2] {
@@ -114,45 +135,40 @@ mod four_blocks {
         }
     );
 
+    #[inline(always)]
+    fn transpose_blocks(mut rows: [u16x32<Avx512>; 4]) -> [u16x32<Avx512>; 4] {
+        for _ in 0..2 {
+            let [a, b, c, d] = rows;
+            [rows[0], rows[2]] = unzip(a.simd, a.into(), b.into());
+            [rows[1], rows[3]] = unzip(a.simd, c.into(), d.into());
+        }
+        rows
+    }
+
     impl super::Vector<Avx512> for u16x32<Avx512> {
+        const STRIP: usize = Self::LEN;
+
         #[inline(always)]
         fn zip_within_blocks(self, other: Self) -> [Self; 2] {
             zip(self.simd, self.into(), other.into())
         }
 
         #[inline(always)]
-        fn unzip_blocks(self, other: Self) -> [Self; 2] {
-            unzip(self.simd, self.into(), other.into())
+        fn read_strip(simd: Avx512, first: usize, nodes: &[&[u16]]) -> [Self; 4] {
+            let mut rows = [Self::splat(simd, 0); 4];
+            for (nth, row) in rows.iter_mut().enumerate() {
+                *row = Self::from_slice(simd, &nodes[nth * Self::BLOCK][first..][..Self::STRIP]);
+            }
+            transpose_blocks(rows)
+        }
+
+        #[inline(always)]
+        fn write_strip(blocks: [Self; 4], first: usize, nodes: &mut [&mut [u16]]) {
+            for (nth, row) in transpose_blocks(blocks).into_iter().enumerate() {
+                row.store_slice(&mut nodes[nth * Self::BLOCK][first..][..Self::STRIP]);
+            }
         }
     }
-}
-
-/// Transposes the square of blocks in the first two or four of `rows`.
-#[inline(always)]
-pub fn transpose_blocks<S: Simd, V: Vector<S>>(rows: [V; 4]) -> [V; 4] {
-    let [a, b] = rows[0].unzip_blocks(rows[1]);
-    if V::LEN == 2 * V::Block::LEN {
-        return [a, b, a, b];
-    }
-    let [c, d] = rows[2].unzip_blocks(rows[3]);
-    let ([a, c], [b, d]) = (a.unzip_blocks(c), b.unzip_blocks(d));
-    [a, b, c, d]
-}
-
-/// Transposes each square of words that the same block of all `rows` makes. There must be one row
-/// for each word of a block.
-#[inline(always)]
-pub fn transpose_within_blocks<S: Simd, V: Vector<S>>(rows: &[V]) -> [V; 8] {
-    let (side, mut square) = (V::Block::LEN, [rows[0]; 8]);
-    square[..side].copy_from_slice(&rows[..side]);
-    for _ in 0..side.ilog2() {
-        let before = square;
-        for row in 0..side / 2 {
-            [square[2 * row], square[2 * row + 1]] =
-                before[row].zip_within_blocks(before[row + side / 2]);
-        }
-    }
-    square
 }
 
 #[inline(always)]
