@@ -1,17 +1,21 @@
 //! Choosing the next guess: the candidate most active in conflicts.
 
+use std::ops::Range;
+
 use bytemuck::Zeroable;
 use fearless_simd::{Simd, f32x16, prelude::*, u32x16};
 
 use super::literal::{Candidate, Group, Literal};
 use super::problem::Seats;
-use super::table::{ByCandidate, ByGroup, CANDIDATES};
+use super::table::{ByCandidate, ByGroup, CANDIDATES, List};
 use super::trail::{Trail, Truth};
 use super::tuning::LASTING_LEVELS;
 
 /// Low bits of an activity give way to the candidate's index, so that one maximum finds both.
 const INDEX_MASK: u32 = CANDIDATES as u32 - 1;
 const RESCALE_ABOVE: f32 = 1e25;
+/// The candidates that share one ceiling.
+const STRETCH: usize = 256;
 const NEVER_PLACED: Candidate = Candidate(u16::MAX);
 
 /// What to guess about the chosen candidate.
@@ -34,6 +38,8 @@ pub struct Branching {
     /// What each group held in the fullest grid of late, and how many steps that grid had.
     target: ByGroup<Candidate>,
     target_steps: usize,
+    /// For each stretch of candidates, a key that no open one exceeds. Empty if none is known.
+    ceilings: List<u32, { CANDIDATES / STRETCH }>,
 }
 
 impl Branching {
@@ -52,6 +58,13 @@ impl Branching {
         }
         self.lifetime.refill(self.activity.iter().copied());
         self.increment = 1.0;
+        self.forget_ceilings();
+    }
+
+    /// Must be called when candidates reopen, or gain activity.
+    #[inline(always)]
+    pub fn forget_ceilings(&mut self) {
+        self.ceilings.truncate(0);
     }
 
     pub fn forget_target(&mut self, trail: &Trail) {
@@ -101,21 +114,44 @@ impl Branching {
 
     /// Some candidate must be open.
     #[inline(always)]
-    pub fn choose<S: Simd>(&self, simd: S, trail: &Trail, style: Style) -> Literal {
-        // The first guesses of a proof stand for thousands of conflicts, and must suit them all.
-        let is_lasting = style == Style::Refute && trail.level() < LASTING_LEVELS;
-        let activity = if is_lasting { &self.lifetime } else { &self.activity };
-        let keys = Self::finalists(simd, activity, trail).into_iter();
-        let candidate = |key: u32| Candidate((key & INDEX_MASK) as u16);
-        if style == Style::Refute {
-            let mut best = 0;
-            for key in keys.filter(|&key| key != 0) {
-                let score = Self::with_close_rivals(candidate(key), activity, trail);
-                best = best.max(score.to_bits() & !INDEX_MASK | key & INDEX_MASK);
-            }
-            return candidate(best).removed();
+    pub fn choose<S: Simd>(&mut self, simd: S, trail: &Trail, style: Style) -> Literal {
+        if style == Style::Fill {
+            let active = self.most_active(simd, trail);
+            return self.to_place_near(active, trail).placed();
         }
-        self.to_place_near(candidate(keys.fold(0, u32::max)), trail).placed()
+        // The first guesses of a proof stand for thousands of conflicts, and must suit them all.
+        let activity = if trail.level() < LASTING_LEVELS { &self.lifetime } else { &self.activity };
+        let keys = Self::finalists(simd, activity, 0..activity.len(), trail);
+        let mut best = 0;
+        for key in keys.into_iter().filter(|&key| key != 0) {
+            let score = Self::with_close_rivals(candidate_of(key), activity, trail);
+            best = best.max(score.to_bits() & !INDEX_MASK | key & INDEX_MASK);
+        }
+        candidate_of(best).removed()
+    }
+
+    /// A loose grid takes hundreds of guesses in a row, and each needs few stretches scanned again.
+    #[inline(always)]
+    fn most_active<S: Simd>(&mut self, simd: S, trail: &Trail) -> Candidate {
+        let count = self.activity.len();
+        let mut stale = 0..0;
+        if self.ceilings.is_empty() {
+            self.ceilings.reset(count.div_ceil(STRETCH), 0);
+            stale.end = self.ceilings.len();
+        }
+        loop {
+            for stretch in stale {
+                let some = stretch * STRETCH..count.min((stretch + 1) * STRETCH);
+                let keys = Self::finalists(simd, &self.activity, some, trail);
+                self.ceilings[stretch] = keys.into_iter().fold(0, u32::max);
+            }
+            let best = candidate_of(self.ceilings.iter().copied().fold(0, u32::max));
+            if trail.truth[best.placed()] == Truth::Open {
+                return best;
+            }
+            let stretch = usize::from(best.0) / STRETCH;
+            stale = stretch..stretch + 1;
+        }
     }
 
     /// The target of one of `active`'s groups. If all are gone, the candidate in those groups that
@@ -141,18 +177,23 @@ impl Branching {
     /// The key of the most active open candidate in each lane, or 0. A scan is cheaper than a heap
     /// here, because hundreds of candidates are assigned and undone for each guess.
     #[inline(always)]
-    fn finalists<S: Simd>(simd: S, activity: &ByCandidate<f32>, trail: &Trail) -> [u32; 8] {
-        let count = activity.len();
-        let mut indexes = u32x16::from_fn(simd, |lane| lane as u32);
+    fn finalists<S: Simd>(
+        simd: S,
+        activity: &ByCandidate<f32>,
+        among: Range<usize>,
+        trail: &Trail,
+    ) -> [u32; 8] {
+        let end = among.end as u32;
+        let mut indexes = u32x16::from_fn(simd, |lane| lane as u32) + among.start as u32;
         let mut best = u32x16::splat(simd, 0);
-        for first in (0..count).step_by(16) {
+        for first in among.step_by(16) {
             let activities: u32x16<S> =
                 f32x16::from_slice(simd, activity.window::<16>(first)).bitcast();
             let truths = trail.truth.window::<32>(2 * first).as_chunks::<2>().0;
             let truths = u32x16::from_fn(simd, |lane| {
                 u16::from_le_bytes(truths[lane].map(|t| t as u8)).into()
             });
-            let is_open = truths.simd_eq(Truth::Open as u32) & indexes.simd_lt(count as u32);
+            let is_open = truths.simd_eq(Truth::Open as u32) & indexes.simd_lt(end);
             best = is_open.select(best.max(activities & !INDEX_MASK | indexes), best);
             indexes += 16;
         }
@@ -174,4 +215,9 @@ impl Branching {
         }
         score
     }
+}
+
+#[inline(always)]
+fn candidate_of(key: u32) -> Candidate {
+    Candidate((key & INDEX_MASK) as u16)
 }

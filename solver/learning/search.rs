@@ -260,6 +260,7 @@ impl Search {
     fn backtrack(&mut self, level: Level) {
         if level < self.trail.level() {
             self.trail.backtrack(level);
+            self.branching.forget_ceilings();
         }
     }
 
