@@ -37,6 +37,7 @@ pub use learning::{Assumption, Outcome, Series};
 pub(crate) use observer::Allowance;
 pub use observer::{CLAUSE_MEMORY, Helper, Observer, Snapshot};
 pub use possible::PossibleValues;
+pub(crate) use walk::candidates_of;
 pub use watch::Watch;
 
 /// While this environment variable is set, solvers go no further than AVX2.

@@ -5,8 +5,8 @@ use std::ops::ControlFlow::{self, Continue};
 
 use super::{Mender, without};
 use crate::setter::draft::{Draft, Geometry};
-use crate::setter::{Symmetry, minimize::FIRST_BUDGET, random::Random};
-use crate::solver::{Goal, Verdict};
+use crate::setter::{Symmetry, grid, minimize::FIRST_BUDGET, random::Random};
+use crate::solver::{Goal, Verdict, bits::ones, candidates_of};
 
 /// The orders in which the additions to a small puzzle are thinned.
 const ORDERS: usize = 32;
@@ -18,7 +18,7 @@ type Found<'a> = &'a mut dyn FnMut(&[u8], &[u8]);
 
 /// What is known of the solutions that have one value in one cell.
 #[derive(Clone, Copy, PartialEq)]
-enum Witnesses {
+enum Sightings {
     None,
     /// The hash of the only one that was seen.
     One(u64),
@@ -90,18 +90,13 @@ impl Mender<'_> {
         first: &[usize],
         found: Found,
     ) -> ControlFlow<(), Option<Vec<u8>>> {
-        let (shape, size, hasher) = (self.shape, self.shape.size(), RandomState::new());
-        let mut given_in = vec![[0u32; 3]; size];
-        for (cell, &value) in givens.iter().enumerate() {
-            (0..3).for_each(|kind| given_in[shape.units_of(cell)[kind]][kind] |= 1 << value);
-        }
-        let mut seen = vec![vec![Witnesses::None; size + 1]; givens.len()];
+        let (size, hasher) = (self.shape.size(), RandomState::new());
+        let candidates = candidates_of(&grid(self.shape, givens.to_vec()));
+        let mut seen = vec![vec![Sightings::None; size + 1]; givens.len()];
         for cell in first.iter().copied().chain(0..givens.len()).filter(|&cell| givens[cell] == 0) {
-            let taken =
-                (0..3).fold(0, |all, kind| all | given_in[shape.units_of(cell)[kind]][kind]);
-            for value in (1..=size as u8).filter(|value| taken >> value & 1 == 0) {
+            for value in ones(candidates[cell]).map(|bit| bit as u8 + 1) {
                 let is_wanted = self.stated.is_none_or(|stated| stated[cell] == value);
-                if !is_wanted || seen[cell][usize::from(value)] == Witnesses::Several {
+                if !is_wanted || seen[cell][usize::from(value)] == Sightings::Several {
                     continue;
                 }
                 let mut trial = givens.to_vec();
@@ -112,11 +107,11 @@ impl Mender<'_> {
                     return Continue(Some(trial));
                 }
                 for solution in answers.solution(0).into_iter().chain(answers.other_solution(0)) {
-                    let this = Witnesses::One(hasher.hash_one(solution));
+                    let this = Sightings::One(hasher.hash_one(solution));
                     for (seen, &value) in seen.iter_mut().zip(solution) {
                         let seen = &mut seen[usize::from(value)];
-                        let is_only = [Witnesses::None, this].contains(seen);
-                        *seen = if is_only { this } else { Witnesses::Several };
+                        let is_only = [Sightings::None, this].contains(seen);
+                        *seen = if is_only { this } else { Sightings::Several };
                     }
                 }
             }

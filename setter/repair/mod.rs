@@ -61,6 +61,9 @@ impl Setter {
     }
 }
 
+/// A puzzle, and its only solution.
+type Cure = (Grid, Vec<u8>);
+
 /// One repair under way.
 struct Mender<'a> {
     setter: &'a mut Setter,
@@ -69,7 +72,7 @@ struct Mender<'a> {
     watch: Watch<'a>,
 }
 
-/// Of the givens that may be typos, this many are tried for the cure with the fewest changes.
+/// If no one change cures a small puzzle, this many suspects are tried for the cure with the fewest.
 const SUSPECTS_TRIED: usize = 24;
 /// A stated solution that makes typos of more givens than one in this many is another puzzle's.
 const GIVENS_PER_TYPO: usize = 4;
@@ -86,6 +89,12 @@ impl Mender<'_> {
             let differing = |stated| (0..givens.len()).filter(|&c| !agrees(stated, c)).count();
             let most = given_cells(givens).len().div_ceil(GIVENS_PER_TYPO);
             self.stated.take_if(|stated| differing(stated) > most);
+            if self.stated.is_none() {
+                repaired.cure = self.undo_typo(givens, &repaired.suspects)?;
+                if repaired.cure.is_some() {
+                    return Continue(());
+                }
+            }
             starts = match self.stated {
                 Some(stated) => {
                     vec![without(givens, (0..givens.len()).filter(|&c| !agrees(stated, c)))]

@@ -2,9 +2,12 @@
 
 use std::ops::ControlFlow::{self, Continue};
 
-use super::{Mender, given_cells, without};
+use super::{Cure, Mender, given_cells, without};
 use crate::setter::{grid, minimize::FIRST_BUDGET};
-use crate::solver::{Goal, Verdict, lanes::NARROW_SIZE};
+use crate::solver::{Goal, Verdict, bits::ones, candidates_of, lanes::NARROW_SIZE};
+
+/// Enough dead ends to prove a large puzzle that was made for people.
+const TYPO_BUDGET: u64 = 2000;
 
 impl Mender<'_> {
     /// The givens that repeat. If none does, what is left after dropping each given without which
@@ -16,14 +19,14 @@ impl Mender<'_> {
             return Continue(repeats);
         }
         let mut clash = givens.to_vec();
-        self.watch.budget = if self.shape.size() > NARROW_SIZE { FIRST_BUDGET } else { u64::MAX };
+        self.bound_searches(FIRST_BUDGET);
         for cell in given_cells(givens) {
             clash[cell] = 0;
             if self.solve(&clash, Goal::FirstSolution)?.verdicts != [Verdict::NoSolution] {
                 clash[cell] = givens[cell];
             }
         }
-        self.watch.budget = u64::MAX;
+        self.bound_searches(u64::MAX);
         Continue(given_cells(&clash))
     }
 
@@ -41,6 +44,40 @@ impl Mender<'_> {
         let verdicts = self.solve(&trials, Goal::FirstSolution)?.verdicts;
         let cured = cells.iter().zip(verdicts).filter(|&(_, verdict)| verdict == Verdict::Solved);
         Continue(cured.map(|(&cell, _)| cell).collect())
+    }
+
+    /// Looks for a cure of one change: a suspect is removed or, failing that, gets another value.
+    /// Above 16x16, a puzzle that is hard to decide is passed over.
+    pub fn undo_typo(
+        &mut self,
+        givens: &[u8],
+        suspects: &[usize],
+    ) -> ControlFlow<(), Option<Cure>> {
+        let (shape, mut cure) = (self.shape, None);
+        let removed = suspects.iter().map(|&cell| without(givens, [cell]));
+        let retyped = suspects.iter().flat_map(|&cell| {
+            let others = candidates_of(&grid(shape, without(givens, [cell])))[cell];
+            ones(others & !(1 << (givens[cell] - 1))).map(move |bit| {
+                let mut trial = givens.to_vec();
+                trial[cell] = bit as u8 + 1;
+                trial
+            })
+        });
+        self.bound_searches(TYPO_BUDGET);
+        for trial in removed.chain(retyped) {
+            let answers = self.solve(&trial, Goal::Uniqueness)?;
+            if answers.verdicts == [Verdict::Unique] {
+                cure = Some((grid(shape, trial), answers.solutions));
+                break;
+            }
+        }
+        self.bound_searches(u64::MAX);
+        Continue(cure)
+    }
+
+    /// Lets each search on a large grid meet only so many dead ends.
+    fn bound_searches(&mut self, budget: u64) {
+        self.watch.budget = if self.shape.size() > NARROW_SIZE { budget } else { u64::MAX };
     }
 
     /// Removes givens until there is a solution, then puts back each that was not to blame.

@@ -93,6 +93,28 @@ fn one_clue_is_added_if_one_will_do() {
 }
 
 #[test]
+fn one_mistyped_clue_is_cured_by_one_change() {
+    let (random, mut retyped) = (&mut Rng::with_seed(7), 0);
+    for boxes in ["3x3", "1x7", "3x4", "4x4", "4x5"].repeat(4) {
+        let unique = unique_puzzle(boxes.parse().unwrap(), 20, random);
+        let givens = cells_where(&unique, |cell| unique.cells()[cell] != 0);
+        let mistype = || {
+            let value = random.u8(1..=unique.shape().size() as u8);
+            with_cell(&unique, *random.choice(&givens).unwrap(), value)
+        };
+        let is_subtly_wrong =
+            |typo: &Grid| typo.conflicts().is_empty() && verdict(typo) == Verdict::NoSolution;
+        let broken = std::iter::repeat_with(mistype).find(is_subtly_wrong).unwrap();
+        let (mended, solution) = repair(&broken, None).cure.unwrap();
+        assert_proper(&mended, &solution, Symmetry::None, false);
+        let changed = cells_where(&broken, |cell| broken.cells()[cell] != mended.cells()[cell]);
+        assert_eq!(changed.len(), 1, "{broken:?}");
+        retyped += added_cells(&broken, &mended).len();
+    }
+    assert!(retyped >= 10, "{retyped}");
+}
+
+#[test]
 fn a_puzzle_with_no_solution_gets_its_clash_and_its_suspects() {
     let (random, mut without_suspects) = (&mut Rng::with_seed(5), 0);
     for (round, boxes) in ["2x3", "1x6", "3x3", "3x3", "3x4"].repeat(6).into_iter().enumerate() {
