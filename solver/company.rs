@@ -39,6 +39,7 @@ impl<T: Send + 'static> Company<T> {
             let (findings, errand) = (self.findings.clone(), self.errand);
             let is_dismissed = self.is_dismissed.clone();
             Helper::new(move |solver, observer| {
+                let is_dismissed = || is_dismissed.load(Relaxed);
                 errand(solver, &findings, &mut Watch::until(&is_dismissed, observer));
             })
         });

@@ -78,7 +78,7 @@ impl Helper {
 
 /// A search at one moment. In a batch, the grids belong to one of the puzzles under way.
 pub struct Snapshot<'a> {
-    /// The work done so far, on all threads.
+    /// The work done so far. For one search or count, that includes its helpers'.
     pub stats: Stats,
     /// The first solution, once it is found.
     pub solution: Option<&'a [u8]>,

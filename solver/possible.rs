@@ -167,9 +167,11 @@ impl Solver {
                 };
                 let unseen: Vec<_> = ones(seen).map(|bit| lacks(cell, bit)).collect();
                 let before = series.stats();
-                let outcome = series.solve(&unseen, None, watch);
+                let is_done = || known.lock().unconfirmed(cell) == 0;
+                let outcome = series.solve(&unseen, None, &mut Watch::until(&is_done, watch));
                 let work = series.stats() - before;
-                known.lock().note(cell, seen, outcome, work)?;
+                known.lock().note(cell, seen, outcome, work);
+                watch.state()?;
                 probed(work.backtracks, watch);
             }
         }
@@ -210,14 +212,13 @@ impl Knowledge {
     }
 
     /// Takes in a search for a solution in which `cell` has none of the values in `seen`.
-    fn note(&mut self, cell: usize, seen: u32, outcome: Outcome, work: Stats) -> ControlFlow<()> {
+    fn note(&mut self, cell: usize, seen: u32, outcome: Outcome, work: Stats) {
         self.learner_work = self.learner_work + work;
         match outcome {
             Outcome::Solved(cells) => self.confirm(&cells),
             Outcome::Refuted(_) => self.candidates[cell] = seen,
-            Outcome::OverBudget | Outcome::Stopped => return ControlFlow::Break(()),
+            Outcome::OverBudget | Outcome::Stopped => {}
         }
-        ControlFlow::Continue(())
     }
 
     fn confirm(&mut self, solution: &[u8]) {

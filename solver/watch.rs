@@ -1,6 +1,5 @@
 //! One time limit and one observer, over the many searches that make up a job.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{ops::ControlFlow, time::Duration};
 
 use super::{Allowance, Helper, Observer, Snapshot, Stats};
@@ -11,7 +10,7 @@ pub struct Watch<'a> {
     time_limit: Option<Duration>,
     allowance: Allowance,
     is_stopped: bool,
-    is_dismissed: Option<&'a AtomicBool>,
+    is_dismissed: Option<&'a dyn Fn() -> bool>,
     /// The work of the searches that have ended.
     pub stats: Stats,
     /// A search gives up after this many dead ends, and the job goes on.
@@ -26,8 +25,11 @@ impl<'a> Watch<'a> {
         Self { observer, time_limit, allowance, is_stopped, is_dismissed, stats, budget: u64::MAX }
     }
 
-    /// For a helper, whose time is up when another thread says so.
-    pub(super) fn until(is_dismissed: &'a AtomicBool, observer: &'a mut dyn Observer) -> Self {
+    /// For work that another thread can make needless.
+    pub(super) fn until(
+        is_dismissed: &'a dyn Fn() -> bool,
+        observer: &'a mut dyn Observer,
+    ) -> Self {
         Self { is_dismissed: Some(is_dismissed), ..Self::new(None, observer) }
     }
 
@@ -53,14 +55,17 @@ impl Observer for Watch<'_> {
         // The solutions of trial puzzles mean nothing to the caller.
         let whole = Snapshot { stats: self.stats + snapshot.stats, solution: None, ..*snapshot };
         self.is_stopped = self.is_stopped
-            || self.is_dismissed.is_some_and(|flag| flag.load(Relaxed))
+            || self.is_dismissed.is_some_and(|is_dismissed| is_dismissed())
             || self.observer.observe(&whole).is_break()
             || self.allowance.is_spent(self.observer);
         if snapshot.stats.backtracks > self.budget { ControlFlow::Break(()) } else { self.state() }
     }
 
     fn offer_work(&mut self, helper: &dyn Fn() -> Helper) {
-        self.observer.offer_work(helper);
+        // Helpers would spend a budget too, and so make the outcome depend on the load.
+        if self.budget == u64::MAX {
+            self.observer.offer_work(helper);
+        }
     }
 
     fn paused(&self) -> Duration {

@@ -34,7 +34,7 @@ pub fn added_cells(before: &Grid, after: &Grid) -> Vec<usize> {
 
 impl Setter {
     /// Adds clues to a puzzle with several solutions: one, if one will do. From a puzzle with none,
-    /// it first removes a few.
+    /// it removes or retypes one if it finds that this will do, and otherwise first removes a few.
     ///
     /// The puzzle is mended towards `stated` if that is one of its solutions or, with none, a valid
     /// full grid that agrees with three quarters of the givens. Any other `stated` is ignored.

@@ -7,7 +7,9 @@ use crate::setter::{grid, minimize::FIRST_BUDGET};
 use crate::solver::{Goal, Verdict, bits::ones, candidates_of, lanes::NARROW_SIZE};
 
 /// Enough dead ends to prove a large puzzle that was made for people.
-const TYPO_BUDGET: u64 = 2000;
+const TRIAL_BUDGET: u64 = 2000;
+/// The dead ends of all those searches together: a few seconds, which leaves time for another cure.
+const ALL_TRIALS_BUDGET: u64 = 200_000;
 
 impl Mender<'_> {
     /// The givens that repeat. If none does, what is left after dropping each given without which
@@ -63,11 +65,16 @@ impl Mender<'_> {
                 trial
             })
         });
-        self.bound_searches(TYPO_BUDGET);
+        self.bound_searches(TRIAL_BUDGET);
+        let mut spent = 0;
         for trial in removed.chain(retyped) {
             let answers = self.solve(&trial, Goal::Uniqueness)?;
             if answers.verdicts == [Verdict::Unique] {
                 cure = Some((grid(shape, trial), answers.solutions));
+                break;
+            }
+            spent += answers.stats.backtracks;
+            if shape.size() > NARROW_SIZE && spent > ALL_TRIALS_BUDGET {
                 break;
             }
         }
