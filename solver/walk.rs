@@ -14,14 +14,13 @@ use std::ops::ControlFlow;
 
 use super::batch::masks_of;
 use super::bits::ones;
-use super::lanes::{End, Feed, Lanes, Node};
+use super::lanes::{End, Feed, Lanes, NARROW_SIZE, Node};
 use super::{Assumption, Observer, Outcome, Series, Snapshot, Solver, Stats, Watch};
 use crate::grid::{Grid, Shape};
 
-/// The lanes stop after this many guesses with no solution.
-const PATIENCE: u64 = 2000;
-/// A solution buys back this many. The learner would have taken about as long to find it.
-const GUESSES_PER_SOLUTION: u64 = 100;
+/// Above 16x16 the lanes are few and slow, and soon lose to the learner where there are dead ends.
+const NARROW_PATIENCE: Patience = Patience { guesses: 2000, per_solution: 100 };
+const WIDE_PATIENCE: Patience = Patience { guesses: 80, per_solution: 10 };
 /// With more candidates than this, beyond one a cell, a branch is likely to be deep.
 const DEEP_SURPLUS: u32 = 220;
 /// After a search of more guesses than this, the next branch is likely to be deep.
@@ -30,6 +29,14 @@ const LARGE_SEARCH: u64 = 20_000;
 const SEARCHES_AT_ONCE: usize = 4;
 /// While the pile takes more bytes than this, only the learner works on it, which adds little.
 const PILE_MEMORY: usize = 256 << 10;
+
+#[derive(Clone, Copy)]
+struct Patience {
+    /// The lanes stop after this many guesses with no solution.
+    guesses: u64,
+    /// A solution buys back this many. The learner would have taken about as long to find it.
+    per_solution: u64,
+}
 
 /// What hears of a walk.
 pub trait Visitor: Observer {
@@ -63,6 +70,7 @@ struct Branch {
 pub struct Walker<'a> {
     lanes: &'a mut Lanes,
     lanes_work: Stats,
+    patience: Patience,
     /// Most walks never need it.
     learner: LazyCell<Series<'a>, Box<dyn FnOnce() -> Series<'a> + 'a>>,
     learner_work: Stats,
@@ -174,9 +182,11 @@ impl<'a> Walker<'a> {
         let Solver { level, lanes, learner } = solver;
         let start: Box<dyn FnOnce() -> _> =
             Box::new(|| Series::new(learner.get_or_insert_default(), *level, puzzle.as_puzzles()));
+        let is_narrow = puzzle.shape().size() <= NARROW_SIZE;
         Self {
             lanes: Lanes::kept_in(lanes, *level, puzzle.shape()),
             lanes_work: Stats::default(),
+            patience: if is_narrow { NARROW_PATIENCE } else { WIDE_PATIENCE },
             learner: LazyCell::new(start),
             learner_work: Stats::default(),
             root,
@@ -212,7 +222,8 @@ impl<'a> Walker<'a> {
             searches: Default::default(),
             stuck: Vec::new(),
             guesses: 0,
-            stop_at: PATIENCE,
+            patience: self.patience,
+            stop_at: self.patience.guesses,
             flow: ControlFlow::Continue(()),
         };
         self.lanes_work = self.lanes_work + self.lanes.run(u64::MAX, &mut run).1;
@@ -266,6 +277,7 @@ struct Run<'a> {
     /// The branches of searches that were given up with nothing to show.
     stuck: Vec<Vec<u32>>,
     guesses: u64,
+    patience: Patience,
     /// The number of guesses at which patience runs out.
     stop_at: u64,
     flow: ControlFlow<()>,
@@ -296,7 +308,8 @@ impl Feed for Run<'_> {
 
     fn solution(&mut self, tag: usize, node: &Node) -> ControlFlow<()> {
         self.searches[tag].iter_mut().for_each(|search| search.has_solution = true);
-        self.stop_at = (self.stop_at + GUESSES_PER_SOLUTION).min(self.guesses + PATIENCE);
+        let Patience { guesses, per_solution } = self.patience;
+        self.stop_at = (self.stop_at + per_solution).min(self.guesses + guesses);
         self.visitor.visit(&|cells| node.write_solution(cells));
         ControlFlow::Continue(())
     }
