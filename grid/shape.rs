@@ -76,7 +76,7 @@ impl Shape {
 
     /// Every shape of every size, Latin squares included.
     pub fn all() -> impl Iterator<Item = Self> {
-        let sides = || 1..=*SIZES.end();
+        let sides = || 1..=MAX_SIZE;
         sides().flat_map(move |rows| sides().flat_map(move |columns| Self::new(rows, columns)))
     }
 

@@ -1,6 +1,6 @@
 //! Checking a solution that someone else has given, without a search.
 
-use super::{SIZES, Shape, UnitKind};
+use super::{MAX_SIZE, Shape, UnitKind};
 
 /// Why some cells do not solve a puzzle. Rows, columns and boxes count from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,7 +45,7 @@ pub(super) fn verify(
         }
     }
 
-    let mut seen = [[0u32; *SIZES.end()]; UnitKind::ALL.len()];
+    let mut seen = [[0u32; MAX_SIZE]; UnitKind::ALL.len()];
     let [rows, columns, boxes] = &mut seen;
     for (row, values) in solution.chunks_exact(size).enumerate() {
         let first_box = row - row % shape.rows();

@@ -11,8 +11,8 @@ use fearless_simd::{Level, dispatch, prelude::*, u32x16};
 
 use super::bits::{at_most, ones, passing, which};
 use super::layout::{LANES, Layout, PADDED_UNITS};
-use crate::grid::MAX_SIZE;
-use crate::{grid::Shape, solver::LEVEL};
+use crate::grid::{MAX_SIZE, Shape};
+use crate::solver::LEVEL;
 
 /// The largest set that the board can point out the likely members of.
 const LARGEST_SET: usize = 4;

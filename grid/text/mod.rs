@@ -37,7 +37,7 @@ mod write;
 
 use std::io::{self, Read};
 
-use super::{Grid, SIZES, Shape};
+use super::{Grid, MAX_SIZE, SIZES, Shape};
 pub use fault::{Fault, Remedy};
 pub use record::{Columns, Field, Fields, Notation, Origin, Puzzle, Record, Sink};
 pub use symbols::{Symbols, SymbolsError};
@@ -56,7 +56,7 @@ pub const GZIP_LIMIT: u64 = 4 << 30;
 pub const WORKBOOK_LIMIT: u64 = 256 << 20;
 
 const NARROWEST_ROW: usize = *SIZES.start();
-const WIDEST_ROW: usize = *SIZES.end();
+const WIDEST_ROW: usize = MAX_SIZE;
 /// Up to this size, every value is one digit.
 const LARGEST_DIGIT: usize = 9;
 /// The sizes that are published, and so are expected where the text leaves a doubt.

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow::{self, Continue};
 
-use super::{Mender, without};
+use super::{Mender, with_clue, without};
 use crate::setter::draft::{Draft, Geometry};
 use crate::setter::{Symmetry, grid, minimize::FIRST_BUDGET, random::Random};
 use crate::solver::{Goal, Verdict, bits::ones, candidates_of};
@@ -99,8 +99,7 @@ impl Mender<'_> {
                 if !is_wanted || seen[cell][usize::from(value)] == Sightings::Several {
                     continue;
                 }
-                let mut trial = givens.to_vec();
-                trial[cell] = value;
+                let trial = with_clue(givens, cell, value);
                 let answers = self.solve(&trial, Goal::Uniqueness)?;
                 if answers.verdicts == [Verdict::Unique] {
                     found(&trial, &answers.solutions);

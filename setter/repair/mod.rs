@@ -148,6 +148,12 @@ fn without(givens: &[u8], cells: impl IntoIterator<Item = usize>) -> Vec<u8> {
     rest
 }
 
+fn with_clue(givens: &[u8], cell: usize, value: u8) -> Vec<u8> {
+    let mut changed = givens.to_vec();
+    changed[cell] = value;
+    changed
+}
+
 fn given_cells(givens: &[u8]) -> Vec<usize> {
     (0..givens.len()).filter(|&cell| givens[cell] != 0).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Continue};
 
-use super::{Cure, Mender, given_cells, without};
+use super::{Cure, Mender, given_cells, with_clue, without};
 use crate::setter::{grid, minimize::FIRST_BUDGET};
 use crate::solver::{Goal, Verdict, bits::ones, candidates_of, lanes::NARROW_SIZE};
 
@@ -59,11 +59,8 @@ impl Mender<'_> {
         let removed = suspects.iter().map(|&cell| without(givens, [cell]));
         let retyped = suspects.iter().flat_map(|&cell| {
             let others = candidates_of(&grid(shape, without(givens, [cell])))[cell];
-            ones(others & !(1 << (givens[cell] - 1))).map(move |bit| {
-                let mut trial = givens.to_vec();
-                trial[cell] = bit as u8 + 1;
-                trial
-            })
+            ones(others & !(1 << (givens[cell] - 1)))
+                .map(move |bit| with_clue(givens, cell, bit as u8 + 1))
         });
         self.bound_searches(TRIAL_BUDGET);
         let mut spent = 0;

@@ -48,7 +48,7 @@ struct Cell {
 }
 
 /// The box that is being updated. Weights are chances that are not yet scaled by their `total`.
-struct Weighing<S: Simd> {
+struct BoxUpdate<S: Simd> {
     simd: S,
     rooms: [PerValue<S>; MOST_LINES],
     in_lines: [PerValue<S>; MOST_LINES],
@@ -85,7 +85,7 @@ impl Beliefs {
     pub fn sweep<S: Simd>(&mut self, simd: S) -> bool {
         let (zero, lines) = (PerValue::all(simd, 0.0), self.rows + self.columns);
         let (rooms, in_lines, in_cells) = ([zero; _], [zero; _], [zero; _]);
-        let mut weights = Weighing { simd, rooms, in_lines, in_cells, total: zero };
+        let mut weights = BoxUpdate { simd, rooms, in_lines, in_cells, total: zero };
         let (mut squares, exponent) = (zero, (-256.0 * self.temperature) as i32);
         for block in 0..self.boxes.len() {
             for line in 0..lines {
@@ -131,7 +131,7 @@ impl Beliefs {
     }
 }
 
-impl<S: Simd> Weighing<S> {
+impl<S: Simd> BoxUpdate<S> {
     /// Lets the values of a box compete for its cells.
     #[inline(always)]
     fn share_cells(&mut self, cells: &mut [Cell]) {
